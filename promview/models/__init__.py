@@ -1,0 +1,1 @@
+"""Photo to density: the network, tiling, cards and training. The only place with torch."""
