@@ -1,0 +1,1 @@
+"""Prominence, regions, the queue, intervals and spot checks. Arrays in, arrays out."""

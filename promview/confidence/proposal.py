@@ -1,0 +1,43 @@
+"""The dots and regions that one density proposes, as the survey stores them."""
+
+from dataclasses import dataclass
+
+from promview.arrays import Bools, Floats, Ints
+from promview.geometry import Area
+
+# Why a region is queued, in the surveyor's words. Stored by position: only ever append.
+REASONS = (
+    "Classes compete here",
+    "There may be one more here",
+    "There may be one too many here",
+    "Something faint has no dot",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Proposal:
+    """N dots in R regions, for the counter's C classes. Positions are upright pixels.
+
+    Every field but `object_size` is a plain array, and all are stored by name.
+    """
+
+    object_size: float  # a typical object's width
+
+    dot_xy: Floats  # [N, 2]; each lies inside its region's outline and inside no other
+    dot_class: Ints  # [N]
+    dot_region: Ints  # [N]
+
+    peak: Floats  # [R, 2] the middle of its mass, inside the outline
+    mass: Floats  # [R, C]
+    rival: Floats  # [R] mass that is not the local winner's
+    contested: Bools  # [R, C] the classes that compete; all False in an uncontested region
+    doubt: Floats  # [R, C] uncertain mass, which a photo's interval grows with until settled
+    cost: Floats  # [R] review effort, in dots
+    priority: Floats  # [R] expected errors per unit of cost, comparable across photos
+    queued: Bools  # [R] worth a look; every contested region is
+    reason: Ints  # [R] index into REASONS
+    corners: Floats  # [V, 2] all outlines, end to end
+    corner_start: Ints  # [R + 1] where each outline starts in `corners`
+
+    def outline(self, region: int) -> Area:
+        return Area.of(self.corners[self.corner_start[region] : self.corner_start[region + 1]])
