@@ -52,7 +52,8 @@ class Sprite:
 
     def lit(self, normals: Floats, depth: float) -> Floats:
         """[N, 1] brightness of surfaces, from 1 facing the sun down to 1 - `depth`."""
-        return (1 - depth * (1 - self.turned(normals) @ _LIGHT).clip(0, 1))[:, None]
+        averted: Floats = (1 - self.turned(normals) @ _LIGHT).clip(0, 1)
+        return 1 - depth * averted[:, None]
 
     def rays(self, count: int, start: float, end: float, cup: float, sway: float) -> Floats:
         """A whorl of spines [count, 6, 3] that rise by `cup` at the tip."""

@@ -71,9 +71,9 @@ def _plant(sward: Sward) -> tuple[Head, ...]:
         if clear and np.all((place > margin) & (place < extent - margin)):
             heads.append(Head(class_name, x, y, width, wear))
 
-    for class_name, usual in zip(CLASSES, (22, 9, 5, 17), strict=True):
+    for class_name, usual in zip(CLASSES, (27, 11, 6, 21), strict=True):
         patches = random.uniform(0.08, 0.92, (5, 2)) * extent
-        for _ in range(random.poisson(usual * random.uniform(0.45, 1.5))):
+        for _ in range(random.poisson(usual * random.uniform(0.6, 1.45))):
             place = random.normal(random.choice(patches), 55 * sward.scale)
             add(class_name, place, _wear(random), 0.75)
     for index in random.permutation(len(heads))[:4]:
