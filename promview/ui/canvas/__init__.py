@@ -1,0 +1,1 @@
+"""A zoomable photo with a heatmap, outlines and dots drawn over it."""

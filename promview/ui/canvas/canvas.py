@@ -1,0 +1,283 @@
+"""The photo canvas. It draws what it is given and reports the mouse; it knows no survey."""
+
+from collections.abc import Hashable, Sequence
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QColor,
+    QKeyEvent,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QPainter,
+    QResizeEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QApplication, QGraphicsView
+
+from promview.geometry import Box, Point
+from promview.ui.canvas.camera import Camera
+from promview.ui.canvas.dots import Dots, draw_dot
+from promview.ui.canvas.magnifier import draw_magnifier
+from promview.ui.canvas.scenery import Scenery
+from promview.ui.canvas.tiles import Tiles
+from promview.ui.canvas.tools import Tool
+from promview.ui.canvas.view import Layer, View
+from promview.ui.pictures import PhotoFile, pictures
+
+REST_MS = 90  # after this long without moving, the picture is drawn sharp
+ARROWS = {
+    Qt.Key.Key_Left: QPointF(1, 0),
+    Qt.Key.Key_Right: QPointF(-1, 0),
+    Qt.Key.Key_Up: QPointF(0, 1),
+    Qt.Key.Key_Down: QPointF(0, -1),
+}
+
+
+class PhotoCanvas(pg.GraphicsView):  # type: ignore[misc]
+    """Positions in signals are the photo's upright pixels; a dot is an index into `dots`."""
+
+    ground_clicked = Signal(float, float)
+    dot_clicked = Signal(int)
+    dot_right_clicked = Signal(int)
+    dot_dragged = Signal(int, float, float)  # only where `dots_movable`
+    hovered = Signal(object)  # a point, or None off the photo
+    view_moved = Signal(object)  # the box in view
+
+    def __init__(self) -> None:
+        super().__init__(background=None)
+        self.photo: PhotoFile | None = None
+        self.dots: Dots | None = None
+        self.dots_movable = False
+        self.tool: Tool | None = None
+        self.pointer: Point | None = None
+        self._tiles: Tiles | None = None
+        self._layers: Sequence[Layer] = ()
+        self._bare = self._magnifying = False
+        self._caption = self._notice = ""
+        self._pressed: QPointF | None = None
+        self._dragging: Tool | int | Camera | None = None
+        self._scenery = Scenery()
+        self._moving = QTimer(self, singleShot=True, interval=REST_MS)
+        self._moving.timeout.connect(self.viewport().update)
+        self.camera = Camera(self._draw)
+        self.setCentralItem(self.camera)
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
+        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setAcceptDrops(False)
+        self.setProperty("role", "canvas")
+        self.setAccessibleName("Photo")
+        self.set_tool(None)
+        pictures().loaded.connect(self._picture_loaded)
+
+    @property
+    def view(self) -> View:
+        return self.camera.view(self.devicePixelRatioF())
+
+    @property
+    def sharp(self) -> bool:
+        """Whether the last drawing had every piece of the photo that it wanted."""
+        return bool(self._tiles and self._tiles.complete) and not self._moving.isActive()
+
+    def show_photo(self, photo: PhotoFile | None, notice: str = "") -> None:
+        """Show a photo, whole and bare unless it is already here, or a notice in its place."""
+        self._notice = notice
+        if photo != self.photo:
+            self.photo, self._tiles = photo, Tiles(photo) if photo else None
+            self._layers, self.dots, self._pressed, self._dragging = (), None, None, None
+            if photo:
+                self.camera.photo = (0, 0, *photo.size)
+                self.fit()
+        self._redraw()
+
+    def set_layers(self, layers: Sequence[Layer]) -> None:
+        """What to draw over the photo, lowest first. The topmost Dots can be clicked."""
+        self._layers = layers
+        self.dots = next((each for each in reversed(layers) if isinstance(each, Dots)), None)
+        self._redraw()
+
+    def set_bare(self, bare: bool) -> None:
+        """Hide or show everything but the photo."""
+        self._bare = bare
+        self._redraw()
+
+    def set_caption(self, caption: str) -> None:
+        self._caption = caption
+        self.viewport().update()
+
+    def set_magnifying(self, magnifying: bool) -> None:
+        self._magnifying = magnifying
+        self.viewport().update()
+
+    def set_tool(self, tool: Tool | None) -> None:
+        """Give clicks and drags to a tool, or with None back to the dots."""
+        self.tool, self._pressed, self._dragging = tool, None, None
+        self.viewport().setCursor(Qt.CursorShape.CrossCursor)
+        self.viewport().update()
+
+    def fit(self) -> None:
+        self.zoom_to(self.camera.photo)
+
+    def zoom_to(self, box: Box, moving: bool = False) -> None:
+        self.camera.show_box(box)
+        self._moved(moving)
+
+    def zoom(self, factor: float, about: Point | None = None) -> None:
+        self.camera.zoom(factor, about)
+        self._moved(True)
+
+    def slide(self, by: QPointF) -> None:
+        self.camera.slide(by)
+        self._moved(True)
+
+    def prefetch(self, photo: PhotoFile, box: Box) -> None:
+        """Get ready to show this part of a photo."""
+        view = self.view
+        Tiles(photo).prefetch(View.showing(box, view.width, view.height, view.ratio))
+
+    def position(self, point: Point) -> QPointF:
+        """Where a point of the photo is in `viewport()`."""
+        return self.view.point(point)
+
+    def _moved(self, moving: bool) -> None:
+        if moving:
+            self._moving.start()
+        else:
+            self._moving.stop()
+        self.viewport().update()
+        self.view_moved.emit(self.camera.target)
+
+    def _redraw(self) -> None:
+        self._scenery.forget()
+        self.viewport().update()
+
+    def _picture_loaded(self, key: Hashable) -> None:
+        if self._tiles and self._tiles.missed(key):
+            self._redraw()
+
+    def _draw(self, painter: QPainter) -> None:
+        view = self.view
+        layers = [self._tiles, *(() if self._bare else self._layers)] if self._tiles else []
+        self._scenery.draw(painter, layers, view, self.camera.photo, self._moving.isActive())
+        if self._magnifying and self.pointer:
+            draw_magnifier(painter, layers, view, self.pointer)
+        if self.tool:
+            self.tool.draw(painter, view)
+        if isinstance(self._dragging, int) and self.dots and self.pointer:
+            colour = self.dots.colours[self.dots.kind[self._dragging]]
+            draw_dot(painter, view.point(self.pointer), self.dots.radius(view), colour, True)
+        room = QRectF(0, 0, view.width, view.height)
+        if notice := self._notice or (self._tiles and self._tiles.failure):
+            _write(painter, room.adjusted(40, 0, -40, 0), Qt.AlignmentFlag.AlignCenter, notice)
+        if self._caption and not self._bare:
+            _write(painter, room.adjusted(18, 14, -18, 0), Qt.AlignmentFlag.AlignTop, self._caption)
+
+    def _on_photo(self, position: QPointF) -> Point | None:
+        x, y = self.view.to_photo(position)
+        inside = self.photo and 0 <= x < self.photo.size[0] and 0 <= y < self.photo.size[1]
+        return (x, y) if inside else None
+
+    def _nearest_on_photo(self, position: QPointF) -> Point:
+        x, y = self.view.to_photo(position)
+        return min(max(x, 0), self.camera.photo[2]), min(max(y, 0), self.camera.photo[3])
+
+    def _dot_under(self, position: QPointF) -> int | None:
+        view = self.view
+        return self.dots.at(view.to_photo(position), view) if self.dots else None
+
+    def _taker(self, start: QPointF, buttons: Qt.MouseButton) -> Tool | int | Camera:
+        if buttons == Qt.MouseButton.LeftButton:
+            if self.tool and self.tool.takes_drag(self._nearest_on_photo(start), self.view):
+                return self.tool
+            if not self.tool and self.dots_movable and (dot := self._dot_under(start)) is not None:
+                return dot
+        self.viewport().setCursor(Qt.CursorShape.ClosedHandCursor)
+        return self.camera
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed = event.position() if self.photo else None
+        self._dragging = None
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self.tool:
+            self.tool.finish()
+        else:
+            self.mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        position = event.position()
+        if self._pressed is not None and event.buttons():
+            way = position - self._pressed
+            if self._dragging is None and way.manhattanLength() >= QApplication.startDragDistance():
+                self._dragging = self._taker(self._pressed, event.buttons())
+            if self._dragging is self.camera:
+                self._pressed = position
+                self.slide(way)
+                return
+        self.pointer = self._on_photo(position)
+        if self.tool:
+            self.tool.move(self._nearest_on_photo(position))
+        if self.tool or self._magnifying or self._dragging is not None:
+            self.viewport().update()
+        self.hovered.emit(self.pointer)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        pressed, dragging, self._pressed, self._dragging = self._pressed, self._dragging, None, None
+        self.viewport().setCursor(Qt.CursorShape.CrossCursor)
+        self.viewport().update()
+        if isinstance(dragging, Tool):
+            dragging.drop(self._nearest_on_photo(event.position()), self.view)
+        elif isinstance(dragging, int):
+            if point := self._on_photo(event.position()):
+                self.dot_dragged.emit(dragging, *point)
+        elif dragging is None and pressed is not None:
+            self._click(pressed, event.button())
+
+    def _click(self, position: QPointF, button: Qt.MouseButton) -> None:
+        dot, left = self._dot_under(position), button == Qt.MouseButton.LeftButton
+        if self.tool:
+            if left:
+                self.tool.click(self._nearest_on_photo(position), self.view)
+        elif dot is not None and button != Qt.MouseButton.MiddleButton:
+            (self.dot_clicked if left else self.dot_right_clicked).emit(dot)
+        elif left and (point := self._on_photo(position)):
+            self.ground_clicked.emit(*point)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        notches = event.angleDelta().y() / 120
+        self.zoom(1.2**notches, self.view.to_photo(event.position()))
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        pinch = Qt.NativeGestureType.ZoomNativeGesture
+        if isinstance(event, QNativeGestureEvent) and event.gestureType() == pinch:
+            self.zoom(1 + event.value(), self.view.to_photo(event.position()))
+            return True
+        return bool(super().viewportEvent(event))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.pointer = None
+        self.viewport().update()
+        self.hovered.emit(None)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in ARROWS:
+            self.slide(ARROWS[Qt.Key(event.key())] * (min(self.width(), self.height()) / 6))
+        else:
+            event.ignore()
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if isinstance(self.centralWidget, Camera):
+            self.camera.show_box(self.camera.target)
+
+
+def _write(painter: QPainter, room: QRectF, where: Qt.AlignmentFlag, text: str) -> None:
+    flags = where | Qt.TextFlag.TextWordWrap
+    place = painter.boundingRect(room, flags, text)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(0, 0, 0, 170))
+    painter.drawRoundedRect(place.adjusted(-9, -5, 9, 5), 6, 6)
+    painter.setPen(QColor("white"))
+    painter.drawText(room, flags, text)

@@ -1,0 +1,100 @@
+"""Density as colour. Only the cells in view are worked out, so a map of any size is as quick."""
+
+import math
+from dataclasses import dataclass
+from enum import Enum
+from functools import cache
+
+import numpy as np
+import pyqtgraph as pg
+from numpy.typing import NDArray
+from PySide6.QtGui import QImage, QPainter
+
+from promview.arrays import Floats
+from promview.confidence.density import Density
+from promview.confidence.prominence import filtered, prominence, rival
+from promview.geometry import Point
+from promview.ui.canvas.view import View, overlap
+
+FINEST = 2.0  # screen points; smaller cells are sampled
+OPAQUE_FROM = 0.35  # of a typical object's peak density
+
+
+class Map(Enum):
+    PROMINENCE = "Prominence ρ"
+    RAW = "Raw density"
+    FILTERED = "Filtered density"
+
+
+@dataclass(frozen=True, eq=False)
+class Heat:
+    density: Density
+    peak: float  # the density at the middle of a typical object
+    map: Map
+    channel: int | None  # one class, or all of them
+    opacity: float
+
+    def draw(self, painter: QPainter, view: View) -> None:
+        seen = overlap(view.box, (0, 0, *self.density.size))
+        if seen is None:
+            return
+        across, down = self.density.cell
+        step = max(1, math.ceil(FINEST / (across * view.scale)))
+        # Starting on a multiple of the step keeps the sampled cells still while the view slides.
+        left = max(0, int(seen[0] / across / step) - 1) * step
+        top = max(0, int(seen[1] / down / step) - 1) * step
+        right, bottom = int(seen[2] / across) + 2 * step, int(seen[3] / down) + 2 * step
+        colours = self.colours(self.density.values[:, top:bottom:step, left:right:step])
+        rows, columns = colours.shape
+        x, y = left - (step - 1) / 2, top - (step - 1) / 2
+        place = x * across, y * down, (x + columns * step) * across, (y + rows * step) * down
+        picture = QImage(colours.data, columns, rows, QImage.Format.Format_ARGB32)
+        painter.setClipRect(view.rectangle(seen))
+        painter.setOpacity(self.opacity)
+        painter.drawImage(view.rectangle(place), picture)
+
+    def colours(self, values: Floats) -> NDArray[np.uint32]:
+        """[rows, columns] as 0xAARRGGBB. Empty ground, where ρ is noise, is transparent."""
+        values = np.ascontiguousarray(values)
+        shown = filtered(values) if self.map is Map.FILTERED else values
+        weight = shown.sum(axis=0) if self.channel is None else shown[self.channel]
+        if self.map is not Map.PROMINENCE:
+            level = weight / self.peak
+        elif self.channel is None:
+            level = 2 * rival(values) / np.maximum(weight, np.finfo(np.float32).tiny)
+        else:
+            level = 1 - prominence(values)[self.channel]
+        alpha = np.sqrt(np.minimum(weight / (self.peak * OPAQUE_FROM), 1)) * 1.2 - 0.2
+        colour = scale(self.map)[(level.clip(0, 1) * 255).astype(np.uint8)]
+        return colour | (alpha.clip(0, 1) * 255).astype(np.uint32) << 24
+
+
+@cache
+def scale(map: Map) -> NDArray[np.uint32]:
+    """256 colours as 0xRRGGBB. Both scales rise evenly in lightness, for colour-blind eyes too."""
+    name = "plasma" if map is Map.PROMINENCE else "viridis"
+    red, green, blue = pg.colormap.get(name).getLookupTable(nPts=256).astype(np.uint32).T
+    colours: NDArray[np.uint32] = red << 16 | green << 8 | blue
+    return colours
+
+
+def typical_peak(density: Density, dots: Floats, object_size: float) -> float:
+    """The density under the model's middling dot or, without dots, that of a typical blob."""
+    across, down = density.cell
+    peak = min(1.0, across * down / (object_size / 2) ** 2)
+    if len(dots):
+        rows, columns = _cells(density, dots)
+        return float(np.median(density.values[:, rows, columns].sum(axis=0))) or peak
+    return peak
+
+
+def values_at(density: Density, point: Point) -> Floats:
+    """[C, 1, 1]: the cell under a point of the photo."""
+    rows, columns = _cells(density, np.array([point]))
+    return density.values[:, rows, columns, None]
+
+
+def _cells(density: Density, xy: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    _, rows, columns = density.values.shape
+    x, y = (xy / density.cell).astype(np.intp).T
+    return y.clip(0, rows - 1), x.clip(0, columns - 1)

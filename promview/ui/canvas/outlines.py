@@ -1,0 +1,123 @@
+"""Lines and shades that mark areas of a photo."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from pyqtgraph.Qt.internals import PrimitiveArray
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen, QPolygonF
+
+from promview.arrays import Bools, Floats, Ints
+from promview.geometry import Area, Point
+from promview.ui.canvas.view import View
+
+OPEN = "#ffc233"
+UNSURE = "#ff7bd5"
+SETTLED = "#70e0b0"
+HALO = QColor(0, 0, 0, 130)
+FEW = 600  # wide lines are ten times dearer than hairlines, so only this many get them
+
+
+@dataclass(frozen=True, eq=False)
+class Outlines:
+    """Any number of closed outlines in one colour."""
+
+    edges: Floats  # [E, 2, 2] each edge's two ends
+    colour: str
+    faint: bool = False
+
+    @classmethod
+    def of(cls, areas: Sequence[Area], colour: str, faint: bool = False) -> "Outlines":
+        corners = np.array([corner for area in areas for corner in area.corners]).reshape(-1, 2)
+        starts = np.cumsum([0, *(len(area.corners) for area in areas)])
+        return cls.among(corners, starts, np.ones(len(areas), bool), colour, faint)
+
+    @classmethod
+    def among(
+        cls, corners: Floats, starts: Ints, chosen: Bools, colour: str, faint: bool = False
+    ) -> "Outlines":
+        """The chosen ones of R outlines, whose corners lie end to end from `starts` [R + 1]."""
+        following = np.arange(1, len(corners) + 1)
+        following[starts[1:] - 1] = starts[:-1]
+        kept = np.repeat(chosen, np.diff(starts))
+        return cls(np.stack([corners[kept], corners[following[kept]]], axis=1), colour, faint)
+
+    def draw(self, painter: QPainter, view: View) -> None:
+        box = np.array(view.box)
+        start, end = self.edges[:, 0], self.edges[:, 1]
+        seen = (np.maximum(start, end) >= box[:2]) & (np.minimum(start, end) <= box[2:])
+        edges = view.points(self.edges[seen.all(axis=1)])
+        if not len(edges):
+            return
+        lines = PrimitiveArray(QLineF, 4)
+        lines.resize(len(edges))
+        lines.ndarray()[:] = edges.reshape(-1, 4)
+        colour = QColor(self.colour)
+        colour.setAlpha(150 if self.faint else 255)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        wide = len(edges) <= FEW and not self.faint
+        painter.setPen(QPen(colour, 1.6 if wide else 0))
+        painter.drawLines(*lines.drawargs())
+
+
+@dataclass(frozen=True)
+class Spotlight:
+    """An area with a bold edge, and everything outside it dimmed."""
+
+    area: Area
+    colour: str = "#ffffff"
+    dimming: int = 60  # of 255
+    dashed: bool = False
+
+    def draw(self, painter: QPainter, view: View) -> None:
+        polygon = view.polygon(self.area)
+        outside = QPainterPath()
+        outside.addRect(QRectF(0, 0, view.width, view.height))
+        outside.addPolygon(polygon)
+        painter.fillPath(outside, QColor(0, 0, 0, self.dimming))
+        draw_edge(painter, polygon, self.colour, self.dashed)
+
+
+@dataclass(frozen=True)
+class Hatching:
+    """Areas that are struck out."""
+
+    areas: Sequence[Area]
+    colour: str = "#ff8f85"
+
+    def draw(self, painter: QPainter, view: View) -> None:
+        for area in self.areas:
+            polygon = view.polygon(area)
+            painter.setPen(Qt.PenStyle.NoPen)
+            for brush in QBrush(HALO), QBrush(QColor(self.colour), Qt.BrushStyle.BDiagPattern):
+                painter.setBrush(brush)
+                painter.drawPolygon(polygon)
+            draw_edge(painter, polygon, self.colour)
+
+
+@dataclass(frozen=True)
+class Target:
+    """Four corner marks around the dot that the keys will act on."""
+
+    point: Point
+
+    def draw(self, painter: QPainter, view: View) -> None:
+        painter.translate(view.point(self.point))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for pen in QPen(HALO, 4), QPen(QColor("white"), 2):
+            painter.setPen(pen)
+            for _ in range(4):
+                painter.drawLines([QLineF(14, 8, 14, 14), QLineF(14, 14, 8, 14)])
+                painter.rotate(90)
+
+
+def draw_edge(painter: QPainter, polygon: QPolygonF, colour: str, dashed: bool = False) -> None:
+    """A line that shows on any ground."""
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+    for pen in QPen(HALO, 3.6), QPen(QColor(colour), 1.8, style):
+        pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+        painter.setPen(pen)
+        painter.drawPolygon(polygon)

@@ -1,0 +1,88 @@
+"""The photo itself, drawn from the level of its pyramid that suits the zoom."""
+
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QImage, QPainter
+
+from promview.geometry import Box
+from promview.photos.pyramid import TILE, level_for, level_size
+from promview.ui.canvas.view import View, overlap
+from promview.ui.pictures import PhotoFile, as_image, pictures, pyramids
+
+
+class Tile(NamedTuple):
+    photo: PhotoFile
+    level: int
+    column: int
+    row: int
+
+    @property
+    def box(self) -> Box:
+        width, height = level_size(self.photo.size, self.level)
+        across, down = self.photo.size[0] / width, self.photo.size[1] / height
+        left, top = self.column * TILE, self.row * TILE
+        right, bottom = min(left + TILE, width), min(top + TILE, height)
+        return left * across, top * down, right * across, bottom * down
+
+    def picture(self, ahead: bool = False) -> QImage | None:
+        source, place = pyramids(), (self.photo.path, self.level, self.column, self.row)
+        return pictures().get(self, lambda: as_image(source.tile(*place)[0]), ahead)
+
+
+class Tiles:
+    def __init__(self, photo: PhotoFile) -> None:
+        self._photo = photo
+        self._coarsest = ((max(photo.size) - 1) // TILE).bit_length()  # one tile holds it all
+        self._missing: set[Tile] = set()
+        self.complete = False
+        self.failure: str | None = None
+
+    def missed(self, key: Hashable) -> bool:
+        """Whether a drawing had to do without this tile."""
+        return key in self._missing
+
+    def prefetch(self, view: View) -> None:
+        for tile in self._covering(view, self._level(view)):
+            tile.picture(ahead=True)
+
+    def draw(self, painter: QPainter, view: View) -> None:
+        level = self._level(view)
+        wanted = {tile: tile.picture() for tile in self._covering(view, level)}
+        missing = [tile for tile, picture in wanted.items() if picture is None]
+        self.complete = not missing
+        self.failure = next(filter(None, map(pictures().failure, missing)), None)
+        if missing:
+            overview = Tile(self._photo, self._coarsest, 0, 0)
+            overview.picture(ahead=True)
+            self._missing.update([overview, *missing])
+            # Until the wanted tiles come, whatever other levels are at hand stand in for them.
+            for other in [*range(self._coarsest, level, -1), *([level - 1] if level else [])]:
+                for tile in self._covering(view, other):
+                    _draw(painter, view, tile, pictures().kept(tile))
+        for tile, picture in wanted.items():
+            _draw(painter, view, tile, picture)
+
+    def _level(self, view: View) -> int:
+        return min(level_for(view.scale * view.ratio), self._coarsest)
+
+    def _covering(self, view: View, level: int) -> Iterator[Tile]:
+        seen = overlap(view.box, (0, 0, *self._photo.size))
+        if seen is None:
+            return
+        width, height = level_size(self._photo.size, level)
+        across, down = width / self._photo.size[0], height / self._photo.size[1]
+        last_x, last_y = min(seen[2] * across, width - 1), min(seen[3] * down, height - 1)
+        for row in range(int(seen[1] * down // TILE), int(last_y // TILE) + 1):
+            for column in range(int(seen[0] * across // TILE), int(last_x // TILE) + 1):
+                yield Tile(self._photo, level, column, row)
+
+
+def _draw(painter: QPainter, view: View, tile: Tile, picture: QImage | None) -> None:
+    if picture is not None:
+        # Edges on whole device pixels leave no seam between tiles.
+        place = view.rectangle(tile.box)
+        corners = place.topLeft(), place.bottomRight()
+        first, last = (QPointF((each * view.ratio).toPoint()) / view.ratio for each in corners)
+        painter.drawImage(QRectF(first, last), picture)
