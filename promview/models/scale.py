@@ -1,0 +1,31 @@
+"""How large a model wants its photos."""
+
+import math
+from dataclasses import dataclass
+
+LEVEL_STEP = 3  # each level of a pyramid is this many times smaller than the last
+MOST_ZOOM = 4.0  # enlarging further shows the network nothing new
+_MOST_FITTED_ZOOM = 2.0
+
+
+@dataclass(frozen=True)
+class Scale:
+    object_size: float  # a typical object's width in working pixels
+    zoom: float = 1.0  # working pixels to a photo's pixel
+    # Where photos show much the same view at any resolution, each is brought to this many pixels.
+    area: float | None = None
+    levels: int = 1  # more than one where objects differ widely in size
+    mirrored: bool = False  # whether the mirror image gives a second opinion
+
+    def zoom_for(self, size: tuple[int, int], object_size: float | None = None) -> float:
+        if object_size is not None:
+            return min(self.object_size / object_size, MOST_ZOOM)
+        if self.area is None:
+            return self.zoom
+        return quick_zoom(min(math.sqrt(self.area / (size[0] * size[1])), _MOST_FITTED_ZOOM))
+
+
+def quick_zoom(zoom: float) -> float:
+    """A JPEG decodes fastest at a half, a quarter or an eighth, so take one of those if near."""
+    nearest = 2.0 ** round(math.log2(zoom))
+    return nearest if abs(math.log(nearest / zoom)) < 0.1 else zoom

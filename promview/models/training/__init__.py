@@ -1,0 +1,1 @@
+"""Making a frozen model from labelled photos."""

@@ -1,0 +1,129 @@
+"""Random views of labelled scenes, in batches."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+from torch.utils.data import IterableDataset, get_worker_info
+
+from promview.geometry import in_box
+from promview.models.network import GREY
+from promview.models.training.scenes import UNKNOWN, Scene, Source
+
+
+@dataclass(frozen=True)
+class Variety:
+    """How far the views stray from the photos."""
+
+    zoom: float = 1.25  # larger or smaller by up to this factor
+    turned: float = 1.0  # the share of views that are turned to any side, as from above
+    pasted: float = 0.0  # the share that get objects and ground from another view
+    colour: float = 1.0  # strength of changes in light, tint, sharpness and noise
+    rescale: float = 1.0  # from the scenes' scale to the working scale
+
+
+class Batches(IterableDataset[tuple[Tensor, Tensor]]):
+    """Endless pixels [B, side, side, 4] and objects [B, N, 4], padded with far-off objects."""
+
+    def __init__(self, source: Source, variety: Variety, batch: int, side: int, seed: int) -> None:
+        self.source, self.variety = source, variety
+        self.batch, self.side, self.seed = batch, side, seed
+
+    def __iter__(self) -> Iterator[tuple[Tensor, Tensor]]:
+        worker = get_worker_info()
+        rng = np.random.default_rng([self.seed, worker.id if worker else 0])
+        while True:
+            views = [self._view(rng) for _ in range(self.batch)]
+            for index in np.flatnonzero(rng.random(self.batch) < self.variety.pasted):
+                views[index] = paste(views[index], self._view(rng), rng)
+            most = max(1, *(len(view.objects) for view in views))
+            objects = np.tile(np.array([-1e5, -1e5, 16, 0], np.float32), (self.batch, most, 1))
+            for padded, view in zip(objects, views, strict=True):
+                padded[: len(view.objects)] = view.objects
+            pixels = np.stack([view.pixels for view in views])
+            yield torch.from_numpy(pixels), torch.from_numpy(objects)
+
+    def _view(self, rng: np.random.Generator) -> Scene:
+        return view_of(self.source(rng), self.side, self.variety, rng)
+
+
+def view_of(scene: Scene, side: int, variety: Variety, rng: np.random.Generator) -> Scene:
+    zoom = variety.rescale * variety.zoom ** rng.uniform(-1, 1)
+    angle = rng.uniform(-1, 1) * (rng.random() < 0.5)
+    if rng.random() < variety.turned:
+        angle = (angle / 4 + rng.integers(4) / 2) * np.pi
+    else:
+        angle *= 0.25
+    stretch = (variety.zoom**0.25) ** rng.uniform(-1, 1)
+    turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+    linear = zoom * turn * [stretch * (1 if rng.random() < 0.5 else -1), 1 / stretch]
+
+    extent = np.array(scene.pixels.shape[1::-1])
+    # A view may hang over the edge a little, so that the network also learns a photo's border.
+    inset = np.minimum(0.4 * side / zoom, 0.45 * extent)
+    if len(scene.objects) and rng.random() < 0.6:
+        centre = scene.objects[rng.integers(len(scene.objects)), :2]
+        centre = (centre + rng.uniform(-0.4, 0.4, 2) * side / zoom).clip(inset, extent - inset)
+    else:
+        centre = rng.uniform(inset, extent - inset)
+    shift = side / 2 - linear @ centre
+    # OpenCV puts a pixel's centre, not its corner, at whole coordinates.
+    matrix = np.column_stack([linear, shift + linear @ [0.5, 0.5] - 0.5])
+    pixels = cv2.warpAffine(
+        scene.pixels, matrix, (side, side), borderValue=(GREY, GREY, GREY, UNKNOWN)
+    )
+    xy, size = scene.objects[:, :2] @ linear.T + shift, scene.objects[:, 2] * zoom
+    seen = np.abs(xy - side / 2).max(axis=1) < (side + size) / 2
+    seen &= in_box(scene.objects[:, :2], (0, 0, *extent), margin=1)
+    objects = np.column_stack([xy, size, scene.objects[:, 3]])
+    return Scene(np.asarray(pixels, np.uint8), objects[seen])
+
+
+def paste(under: Scene, over: Scene, rng: np.random.Generator) -> Scene:
+    """Bring discs of `over` into `under`: around some of its objects, and around nothing.
+
+    The empty discs keep a pasted edge from being a sign of an object.
+    """
+    if not len(over.objects):
+        return under
+    side = len(under.pixels)
+    chosen = over.objects[rng.permutation(len(over.objects))[: rng.integers(1, 7)], :3]
+    blanks = np.column_stack([rng.uniform(0, side, (len(chosen), 2)), chosen[:, 2]])
+    mask = np.zeros((side, side), np.uint8)
+    for x, y, size in np.vstack([blanks, chosen]):
+        cv2.circle(mask, (int(x), int(y)), int(size * rng.uniform(0.55, 0.85)) + 1, (255,), -1)
+    cover = cv2.blur(mask, (5, 5)).astype(np.float32) / 255
+    pixels = np.asarray(cv2.blendLinear(over.pixels, under.pixels, cover, 1 - cover), np.uint8)
+
+    kept = []
+    for scene, shown in ((under, 1 - cover), (over, cover)):
+        ring = np.array([[0, 0], [0, 0], [1, 0], [-1, 0], [0, 1], [0, -1]]) * 0.3
+        probes = scene.objects[:, None, :2] + ring * scene.objects[:, None, 2:3]
+        columns, rows = probes.astype(int).clip(0, side - 1).T
+        visible = shown[rows, columns].mean(axis=0)
+        kept.append(scene.objects[visible >= 0.55])
+        # What is left of a mostly covered object is neither an object nor empty ground.
+        for x, y, size, _ in scene.objects[(visible > 0.1) & (visible < 0.55)]:
+            left, top = max(int(x - size / 2), 0), max(int(y - size / 2), 0)
+            pixels[top : max(int(y + size / 2), 0), left : max(int(x + size / 2), 0), 3] = UNKNOWN
+    return Scene(pixels, np.vstack(kept))
+
+
+def relight(pixels: Tensor, strength: float) -> Tensor:
+    """Vary the light, tint, sharpness and noise of RGB views [B, 3, H, W] in 0..255."""
+
+    def spread(extent: float, channels: int = 1) -> Tensor:
+        drawn = torch.rand(len(pixels), channels, 1, 1, device=pixels.device)
+        return (2 * drawn - 1) * extent * strength
+
+    soft = functional.avg_pool2d(pixels, 3, 1, 1, count_include_pad=False)
+    pixels = pixels.lerp(soft, spread(0.9).clamp(-0.5, 1))
+    pixels = pixels.lerp(pixels.mean(1, keepdim=True), spread(0.3))
+    pixels = pixels.lerp(pixels.mean((1, 2, 3), keepdim=True), spread(0.3))
+    pixels = pixels * (spread(0.3) + spread(0.06, 3)).exp()
+    noise = torch.randn_like(pixels[:1]) * spread(6).clamp(min=0)
+    return (pixels + noise).clamp(0, 255)

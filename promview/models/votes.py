@@ -1,0 +1,129 @@
+"""From the network's cells to density.
+
+Each cell on an object votes for the object's centre, size and class. Votes that agree share one
+object's worth of mass, which is laid down around that centre. So an object weighs the same
+whatever its size, and wherever tiles or levels of the pyramid happen to overlap.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+from scipy.special import expit, logit
+
+from promview.arrays import Floats, Ints
+from promview.geometry import Point
+
+FAINTEST = 0.03  # a cell less sure than this casts no vote
+_BLOB = 1 / 9  # a blob's standard deviation, as a share of the object's size
+_NARROWEST_BLOB = 0.6  # cells; any narrower and a centre between cells is lost
+_FAINTEST_MASS = 0.01
+_EMPHASIS = 4  # a vote weighs its sureness to this power, so the surest cells speak for an object
+
+
+@dataclass(frozen=True)
+class Pooling:
+    """How votes become mass. Fitted on photos that training never saw."""
+
+    reach: float = 0.3  # votes this share of an object's size apart half agree
+    gain: float = 1.5  # mass = sigmoid(gain × logit(sureness) + bias)
+    bias: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Votes:
+    xy: Floats  # [N, 2] upright pixels
+    size: Floats  # [N] upright pixels
+    sureness: Floats  # [N] 0 to 1
+    shares: Floats  # [N, C] each row sums to 1
+    weight: Floats  # [N]
+
+    @classmethod
+    def cast(cls, xy: Floats, size: Floats, sureness: Floats, shares: Floats) -> "Votes":
+        """Single cells' votes, with those that all but coincide merged to keep pooling cheap."""
+        weight = sureness.astype(np.float64) ** _EMPHASIS
+        octave = np.floor(np.log2(size))
+        bins = np.floor(xy / np.exp2(octave - 3)[:, None]).astype(np.int64)
+        keys = (bins[:, 0] * 2**26 + bins[:, 1]) * 64 + octave.astype(np.int64)
+        _, group = np.unique(keys, return_inverse=True)
+        total = np.bincount(group, weight).astype(np.float64)
+        columns = np.column_stack([xy, size, sureness, shares]) * weight[:, None]
+        means = np.column_stack([np.bincount(group, c) for c in columns.T]) / total[:, None]
+        return cls(means[:, :2], means[:, 2], means[:, 3], means[:, 4:], total)
+
+    @classmethod
+    def join(cls, parts: Sequence["Votes"]) -> "Votes":
+        columns = zip(*(vars(part).values() for part in parts), strict=True)
+        return cls(*map(np.concatenate, columns))
+
+    def take(self, index: Ints) -> "Votes":
+        return Votes(*(column[index] for column in vars(self).values()))
+
+
+@dataclass(frozen=True, eq=False)
+class Pooled:
+    """Each vote's part in the object that it voted for."""
+
+    xy: Floats  # [N, 2]
+    size: Floats  # [N]
+    sureness: Floats  # [N] of the whole object
+    parts: Floats  # [N, C]; an object's parts sum to about 1
+
+    def mass(self, pooling: Pooling) -> Floats:
+        """[N, C]"""
+        real: Floats = expit(pooling.gain * logit(self.sureness.clip(0, 1 - 1e-6)) + pooling.bias)
+        return self.parts * np.where(real < _FAINTEST_MASS, 0, real)[:, None]
+
+    def typical_size(self) -> float | None:
+        """The median size of the objects that are more likely there than not."""
+        weights = self.parts.sum(axis=1) * (self.sureness > 0.5)
+        if weights.sum() < 0.5:
+            return None
+        return float(np.quantile(self.size, 0.5, weights=weights, method="inverted_cdf"))
+
+
+def pool(votes: Votes, reach: float) -> Pooled:
+    count = len(votes.size)
+    if not count:
+        return Pooled(votes.xy, votes.size, votes.sureness, votes.shares)
+    near = KDTree(votes.xy).query_ball_point(votes.xy, 1.6 * reach * votes.size)
+    own, other = np.repeat(np.arange(count), [len(found) for found in near]), np.concatenate(near)
+    apart = np.linalg.norm(votes.xy[own] - votes.xy[other], axis=1)
+    apart /= reach * np.minimum(votes.size[own], votes.size[other])
+    octaves = np.log2(votes.size[own] / votes.size[other]) / 1.5
+    # Flat at the top, so that one object's slightly scattered votes agree in full.
+    support = np.exp2(-(apart**4) - octaves**4) * votes.weight[other]
+    total = np.bincount(own, support)
+    columns = np.column_stack([votes.xy, votes.sureness])[other] * support[:, None]
+    means = np.column_stack([np.bincount(own, c) for c in columns.T]) / total[:, None]
+    parts = votes.shares * (votes.weight / total)[:, None]
+    return Pooled(means[:, :2], votes.size, means[:, 2], parts)
+
+
+def lay_down(pooled: Pooled, pooling: Pooling, shape: tuple[int, int], cell: Point) -> Floats:
+    """Density [C, rows, columns]. Mass that would fall off the map's edge stays on it."""
+    mass = pooled.mass(pooling)
+    values = np.zeros((mass.shape[1], *shape), np.float32)
+    centres = (pooled.xy / cell).clip(0, shape[::-1])
+    spread = np.maximum(pooled.size * _BLOB / cell[0], _NARROWEST_BLOB)
+    radii = np.where(mass.sum(axis=1) > 2e-4, np.ceil(3 * spread), 0).astype(int)
+    for radius in np.unique(radii[radii > 0]):
+        alike = np.flatnonzero(radii == radius)
+        for some in np.array_split(alike, 1 + len(alike) * radius**2 // 500_000):
+            x, across = _profile(centres[some, 0], spread[some], radius, shape[1])
+            y, down = _profile(centres[some, 1], spread[some], radius, shape[0])
+            cells = (y[:, :, None] * shape[1] + x[:, None, :]).ravel()
+            blobs = down[:, :, None] * across[:, None, :]
+            for plane, amounts in zip(values, mass[some].T.astype(np.float32), strict=True):
+                np.add.at(plane.reshape(-1), cells, (blobs * amounts[:, None, None]).ravel())
+    return values
+
+
+def _profile(centres: Floats, spread: Floats, radius: int, length: int) -> tuple[Ints, Floats]:
+    """Along one axis: the cells [N, 2 × radius + 1] under each blob, and its share in each."""
+    cells = centres.astype(int)[:, None] + np.arange(-radius, radius + 1)
+    shares = np.exp(-0.5 * ((cells + 0.5 - centres[:, None]) / spread[:, None]) ** 2)
+    shares *= (cells >= 0) & (cells < length)
+    shares /= shares.sum(axis=1, keepdims=True)
+    return cells.clip(0, length - 1), shares.astype(np.float32)
