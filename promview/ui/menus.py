@@ -1,0 +1,83 @@
+"""Turns the declared actions into menus and keys, and keeps each enabled only when it applies."""
+
+import pkgutil
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMainWindow
+
+from promview.ui.actions import ACTIONS, MENUS, Action
+from promview.ui.pages import PAGES
+from promview.ui.theme import icon
+from promview.ui.widgets import tip
+
+
+def owner_name(action: Action) -> str:
+    return "controller" if ":" in action.run else action.run.partition(".")[0]
+
+
+def key_text(key: str) -> str:
+    """A key as this system's keyboards print it."""
+    return (
+        QKeySequence(key)
+        .toString(QKeySequence.SequenceFormat.NativeText)
+        .replace("Return", "Enter")
+    )
+
+
+class Menus(QObject):
+    done = Signal(str)  # the `run` of an action that has just been carried out
+
+    def __init__(self, window: QMainWindow, owner: Callable[[str], object | None]) -> None:
+        """`owner` gives the window, the controller or a page by name, if it is on offer now."""
+        super().__init__(window)
+        self._window, self._owner = window, owner
+        self._menus = {name: window.menuBar().addMenu(f"&{name}") for name in MENUS}
+        self._made = {action.run: self._make(action) for action in ACTIONS}
+
+    def __getitem__(self, run: str) -> QAction:
+        return self._made[run]
+
+    def refresh(self) -> None:
+        pages = {page.name for page in PAGES}
+        for action in ACTIONS:
+            made, owner = self._made[action.run], self._owner(owner_name(action))
+            made.setVisible(owner is not None or owner_name(action) not in pages)
+            made.setEnabled(
+                owner is not None and bool(not action.when or getattr(owner, action.when))
+            )
+            if action.ticked and owner is not None:
+                made.setChecked(getattr(owner, action.ticked))
+        for menu in self._menus.values():
+            menu.menuAction().setVisible(
+                any(m.isVisible() and not m.isSeparator() for m in menu.actions())
+            )
+
+    def _make(self, action: Action) -> QAction:
+        menu = self._menus[action.menu]
+        if action.divided:
+            menu.addSeparator()
+        made = menu.addAction(action.text)
+        made.setShortcuts([QKeySequence(key) for key in action.keys])
+        made.setAutoRepeat(action.repeats)
+        made.setCheckable(bool(action.ticked))
+        keys = f" ({key_text(action.keys[0])})" if action.keys else ""
+        made.setToolTip(tip(action.text.rstrip("…") + keys))
+        if action.icon:
+            made.setIcon(icon(action.icon))
+            made.setIconVisibleInMenu(False)
+        made.triggered.connect(partial(self._run, action))
+        return made
+
+    def _run(self, action: Action, _ticked: bool = False) -> None:
+        owner = self._owner(owner_name(action))
+        try:
+            if ":" in action.run:
+                pkgutil.resolve_name(action.run)(owner, self._window)
+            else:
+                getattr(owner, action.run.partition(".")[2])()
+        finally:
+            self.refresh()
+        self.done.emit(action.run)

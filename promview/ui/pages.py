@@ -1,0 +1,43 @@
+"""The pages of an open survey. Each is imported and built when it is first shown."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
+
+if TYPE_CHECKING:
+    from promview.ui.controller import Controller
+
+
+@dataclass(frozen=True)
+class PageEntry:
+    name: str  # as actions and `Controller.show_page` call it
+    title: str
+    source: str  # "module:Class"
+
+
+PAGES = (
+    PageEntry("review", "Review", "promview.ui.review.page:ReviewPage"),
+    PageEntry("grid", "Grid", "promview.ui.grid.page:GridPage"),
+    PageEntry("spot_checks", "Spot checks", "promview.ui.spot_checks.page:SpotChecksPage"),
+    PageEntry("summary", "Summary", "promview.ui.summary.page:SummaryPage"),
+    PageEntry("teach", "Teach", "promview.ui.teach.page:TeachPage"),
+)
+
+
+class Page(QWidget):
+    """A page lives as long as its survey is open."""
+
+    def __init__(self, controller: "Controller") -> None:
+        super().__init__()
+        self.controller = controller
+
+    def refresh(self) -> None:
+        """Show the survey as it is now.
+
+        Called whenever the page comes into sight, and when the survey or the theme changes while
+        it is in sight.
+        """
+
+    def pick_class(self, position: int) -> None:
+        """The key of the class at this position in `controller.classes` was pressed."""

@@ -1,0 +1,108 @@
+"""The first thing in the window: open a folder or a recent survey, and choose a model."""
+
+import json
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QLabel, QListWidget, QListWidgetItem, QWidget
+
+from promview.ui.model_picker import ModelPicker
+from promview.ui.tasks import TaskProgress
+from promview.ui.theme import icon, settings
+from promview.ui.widgets import Banner, button, card, column, label, panel, restyle, row, tip
+
+MOST_RECENT = 12
+
+
+def recent_surveys() -> list[Path]:
+    return [Path(name) for name in json.loads(str(settings().value("recent", "[]")))]
+
+
+def remember_survey(path: Path) -> None:
+    paths = [path, *(other for other in recent_surveys() if other != path)]
+    settings().setValue("recent", json.dumps([str(each) for each in paths[:MOST_RECENT]]))
+
+
+class StartPage(QWidget):
+    folder_wanted = Signal()
+    survey_wanted = Signal()
+    practice_wanted = Signal()
+    recent_chosen = Signal(Path)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.picker = ModelPicker(automatic=True)
+        self.trouble = Banner()
+        self.progress = TaskProgress()
+        self.open_button = button("Open a folder of photos…", self.folder_wanted.emit, "primary")
+        self.recent = QListWidget()
+        self.recent.setProperty("role", "bare")
+        self.recent.setAccessibleName("Recent surveys")
+        self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.recent.itemClicked.connect(self._choose_recent)
+        self.recent.itemActivated.connect(self._choose_recent)
+        self._none_yet = label("Surveys that you open will be listed here.", "muted")
+        self._none_yet.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._drop = self._drop_zone()
+
+        recent = card(self.recent, self._none_yet, title="Recent surveys")
+        left = column(self._drop, recent, gap=16)
+        left.setStretch(1, 1)
+        body = row(left, card(self.picker, title="Model for new surveys"), gap=16)
+        body.setStretch(0, 1)
+        body.setStretch(1, 1)
+        content = QWidget()
+        content.setLayout(column(_masthead(), self.trouble, body, gap=16))
+        content.setMaximumSize(1060, 760)
+        middle = row(None, content, None, margin=28)
+        middle.setStretch(1, 100)
+        self.setLayout(middle)
+        self.setFocusProxy(self.open_button)
+        self.refresh()
+
+    def refresh(self) -> None:
+        self.recent.clear()
+        for path in recent_surveys():
+            item = QListWidgetItem(icon("folder"), f"{path.parent.name or path.stem}\n{path}")
+            item.setData(Qt.ItemDataRole.UserRole, str(path))
+            item.setToolTip(tip(str(path)))
+            self.recent.addItem(item)
+        self.recent.setVisible(self.recent.count() > 0)
+        self._none_yet.setVisible(self.recent.count() == 0)
+
+    def set_dropping(self, dropping: bool) -> None:
+        restyle(self._drop, "dropping", dropping)
+
+    def _drop_zone(self) -> QWidget:
+        others = row(
+            None,
+            button("Open a survey file…", self.survey_wanted.emit),
+            button("Try the practice survey", self.practice_wanted.emit),
+            None,
+        )
+        return panel(
+            "drop",
+            column(
+                row(None, label("Drop a folder of photos here", "title"), None),
+                row(None, label("Your photos are never changed or uploaded.", "muted"), None),
+                6,
+                row(None, self.open_button, None),
+                others,
+                self.progress,
+                margin=26,
+            ),
+        )
+
+    def _choose_recent(self, item: QListWidgetItem) -> None:
+        self.recent_chosen.emit(Path(item.data(Qt.ItemDataRole.UserRole)))
+
+
+def _masthead() -> QWidget:
+    mark = QLabel()
+    mark.setPixmap(icon("promview").pixmap(64, 64))
+    motto = label("Count things in field photos, and know how far to trust the count.", "muted")
+    masthead = QWidget()
+    masthead.setLayout(row(mark, column(label("promview", "hero"), motto, gap=0), None, gap=14))
+    masthead.setFixedHeight(72)
+    return masthead
