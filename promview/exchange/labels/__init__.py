@@ -1,0 +1,1 @@
+"""Labels in from other tools, and dots out to them. Start at `reading` and `writing`."""

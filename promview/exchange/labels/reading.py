@@ -1,0 +1,199 @@
+"""Labelled photos from a folder or a file, in any of the formats that promview knows."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from promview.documents import folded
+from promview.errors import PromviewError
+from promview.exchange.labels.json_formats import read_json_labels
+from promview.exchange.labels.marks import IGNORE, LabelFile, Marks, class_key
+from promview.exchange.labels.photo_index import PhotoIndex, in_different_folders
+from promview.exchange.labels.placing import Notes, place
+from promview.exchange.labels.table_format import read_table_labels
+from promview.exchange.labels.xml_formats import read_xml_labels
+from promview.exchange.labels.yolo_format import read_yolo_labels
+from promview.exchange.spreadsheet import TABLE_SUFFIXES, NoSuchTableError
+from promview.photos.finding import find_photos
+from promview.photos.labels import LabelledPhoto
+
+LABEL_SUFFIXES = (*TABLE_SUFFIXES, ".pnt", ".json", ".xml", ".txt")
+_FORMATS = "CSV, xlsx, DotDotGoose, Pascal VOC, COCO, YOLO, labelme and ImageJ Cell Counter"
+_READERS: dict[str, Callable[[Path], LabelFile | None]] = {
+    ".pnt": read_json_labels,
+    ".json": read_json_labels,
+    ".xml": read_xml_labels,
+}
+
+
+@dataclass(frozen=True)
+class Labels:
+    format: str
+    photos: list[LabelledPhoto]
+    unnamed: frozenset[str]  # photos that are empty only because no label names them
+    classes: tuple[str, ...]  # in the file's own order, where it has one
+    colours: dict[str, str]
+    notes: list[str]  # what was left out or adjusted, for the surveyor to read
+
+
+def read_labels(source: Path, leave_out: Collection[str] = ()) -> list[LabelledPhoto]:
+    """The labelled photos in a folder, or those beside a label file. Notes go to the log."""
+    folder = source if source.is_dir() else source.parent
+    if not source.is_dir() and folded(folder.absolute().name) in ("annotations", "labels"):
+        folder = folder if find_photos(folder) else folder.absolute().parent
+    labels = load_labels([source], folder, find_photos(folder))
+    for note in labels.notes:
+        logging.getLogger(__name__).warning(note)
+    known = {class_key(name) for name in labels.classes}
+    for name in leave_out:
+        if class_key(name) not in known:
+            raise PromviewError(
+                f"The labels have no class “{name}”. They have: {', '.join(labels.classes)}."
+            )
+    unwanted = {class_key(name) for name in leave_out}
+    return [_without(photo, unwanted) for photo in labels.photos] if unwanted else labels.photos
+
+
+def load_labels(sources: Sequence[Path], folder: Path, names: Iterable[str]) -> Labels:
+    """Read label files, or folders of them, for the photos `names` in `folder`."""
+    index = PhotoIndex(folder, names)
+    if not index.names:
+        raise PromviewError(f"There are no photos in {folder} for the labels to belong to.")
+    files = [file for source in sources for file in _read_source(source, index)]
+    notes = Notes()
+    named = _find_photos(files, index, notes)
+    unnamed = _presumed_empty(files, index) - named.keys()
+    missing = notes.photos(Notes.MISSING)
+    if not named and missing:
+        raise PromviewError(
+            f"None of the labelled photos is in {folder}. The first is named {missing[0]}."
+        )
+    if missing and unnamed and files[0].format == "table":
+        raise PromviewError(
+            f"{files[0].path.name} names {missing[0]}, which is not among the photos, and has no "
+            f"row for {min(unnamed)}, which would count as having no objects. Correct the name, or "
+            f"remove the rows of photos that are not here ({len(missing):,} in all)."
+        )
+    for name in index.names:
+        if name not in named and name not in unnamed:
+            notes.add(Notes.UNLABELLED, name)
+
+    spelling = _spellings(files)
+    photos = []
+    for name in index.names:
+        if name in named or name in unnamed:
+            photo = place(folder, name, named.get(name, []), notes)
+            if photo is not None:
+                photos.append(
+                    replace(photo, classes=tuple(map(spelling.__getitem__, photo.classes)))
+                )
+    notes.check(sum(len(photo.classes) for photo in photos))
+    if not photos:
+        raise PromviewError(" ".join(["No labelled photo can be used.", *notes.sentences()]))
+    classes = tuple(name for name in dict.fromkeys(spelling.values()) if class_key(name) != IGNORE)
+    colours = {
+        spelling[name]: colour
+        for file in files
+        for name, colour in file.colours.items()
+        if name in spelling
+    }
+    return Labels(files[0].format, photos, frozenset(unnamed), classes, colours, notes.sentences())
+
+
+def _read_source(source: Path, index: PhotoIndex) -> list[LabelFile]:
+    if source.is_dir():
+        found = next(filter(None, _formats_in(source, index)), None)
+        if not found:
+            raise PromviewError(f"There are no labels in {source}. promview reads {_FORMATS}.")
+        return [file for file in found if file.format == found[0].format]
+    if not source.exists():
+        raise PromviewError(f"There is no file or folder {source}.")
+    suffix = source.suffix.lower()
+    if suffix == ".txt" and index.knows(source.stem):
+        return read_yolo_labels([source])
+    if suffix in (*TABLE_SUFFIXES, ".txt"):
+        return [read_table_labels(source)]
+    file = _READERS[suffix](source) if suffix in _READERS else None
+    if file is None:
+        raise PromviewError(f"{source.name} is not a label file. promview reads {_FORMATS}.")
+    return [file]
+
+
+def _formats_in(folder: Path, index: PhotoIndex) -> Iterator[list[LabelFile]]:
+    """The files of each format in turn, so that nothing is read past the first that has any."""
+    paths: list[Path] = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        # Names that start so are the scratch files of macOS and of Excel.
+        paths += [Path(parent, name) for name in sorted(names) if not name.startswith((".", "~$"))]
+    tables = [path for path in paths if path.suffix.lower() in TABLE_SUFFIXES]
+    for suffix in TABLE_SUFFIXES:
+        called = [path for path in tables if path.name.lower() == f"labels{suffix}"]
+        top = [path for path in called if path.parent == folder]
+        yield [read_table_labels(path) for path in top or called]
+    for suffix, read in _READERS.items():
+        yield [file for path in paths if path.suffix.lower() == suffix and (file := read(path))]
+    texts = [path for path in paths if path.suffix.lower() == ".txt" and index.knows(path.stem)]
+    yield read_yolo_labels([path for path in texts if path.name != "classes.txt"])
+    others = []
+    for path in tables:
+        with suppress(NoSuchTableError):
+            others.append(read_table_labels(path))
+    yield others
+
+
+def _find_photos(files: list[LabelFile], index: PhotoIndex, notes: Notes) -> dict[str, list[Marks]]:
+    named: dict[str, list[Marks]] = {}
+    sources: dict[str, Path] = {}
+    for file in files:
+        for marks in file.photos:
+            name = next(filter(None, (index.find(n, file.path) for n in marks.names)), None)
+            if name is None:
+                notes.add(Notes.MISSING, marks.names[0])
+            elif sources.setdefault(name, file.path) != file.path:
+                raise PromviewError(
+                    f"Both {sources[name]} and {file.path} label {name}. "
+                    "Give just one of them, or move the other away."
+                )
+            else:
+                others = named.setdefault(name, [])
+                if others and in_different_folders(others[0].names[0], marks.names[0]):
+                    raise PromviewError(
+                        f"{file.path.name} labels both {others[0].names[0]} and {marks.names[0]}, "
+                        f"but the only such photo here is {name}."
+                    )
+                others.append(marks)
+    return named
+
+
+def _presumed_empty(files: list[LabelFile], index: PhotoIndex) -> set[str]:
+    """The photos covered by formats that say nothing of a photo without objects."""
+    scopes = set()
+    for parent in {file.path.parent for file in files if not file.lists_empty_photos}:
+        inner = parent.absolute().is_relative_to(index.folder.absolute())
+        scope = (
+            f"{parent.absolute().relative_to(index.folder.absolute()).as_posix()}/" if inner else ""
+        )
+        # Labels that are kept apart from any photo cover them all.
+        scopes.add(scope if any(name.startswith(scope) for name in index.names) else "")
+    return {name for name in index.names if name.startswith(tuple(scopes))}
+
+
+def _spellings(files: list[LabelFile]) -> dict[str, str]:
+    """Each spelling of a class, to its commonest one."""
+    uses = Counter({name: 0 for file in files for name in file.classes})
+    uses.update(name for file in files for marks in file.photos for name in marks.classes)
+    commonest = {class_key(name): " ".join(name.split()) for name, _ in uses.most_common()[::-1]}
+    return {name: commonest[class_key(name)] for name in uses}
+
+
+def _without(photo: LabelledPhoto, unwanted: set[str]) -> LabelledPhoto:
+    keep = np.array([class_key(name) not in unwanted for name in photo.classes], dtype=bool)
+    classes = tuple(name for name, kept in zip(photo.classes, keep, strict=True) if kept)
+    return replace(photo, xy=photo.xy[keep], classes=classes, sizes=photo.sizes[keep])
