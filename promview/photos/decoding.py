@@ -2,6 +2,7 @@
 
 import io
 import math
+import struct
 from functools import lru_cache
 
 import numpy as np
@@ -66,12 +67,13 @@ def _differs(colour: Vips, no_data: float) -> Vips:
 
 
 def _stored(header: Header, shrink: int, in_order: bool) -> Vips:
+    if header.kind in ("jpeg", "webp", "heif"):
+        _check_ending(header)
     if header.kind == "heif":
         import pi_heif
 
-        return vips().Image.new_from_array(np.asarray(pi_heif.open_heif(header.path)))
-    if header.kind in ("jpeg", "webp"):
-        _check_ending(header)
+        _check_boxes(header)
+        return vips().Image.new_from_array(np.asarray(pi_heif.open_heif(header.path).to_pillow()))
     # Decoders only warn of a lost tile, or of a JPEG that ends early, and fill in the rest.
     strict = (
         not _has_quirks(header) if header.kind == "jpeg" else header.tiled and not header.sparse
@@ -106,6 +108,18 @@ def _check_ending(header: Header) -> None:
         content = file.read()
     # Some cameras pad a whole JPEG: then an end marker follows the start of its last scan.
     if header.kind != "jpeg" or content.rfind(b"\xff\xd9") < content.rfind(b"\xff\xda"):
+        raise PromviewError(DAMAGED)
+
+
+def _check_boxes(header: Header) -> None:
+    """A HEIC is a row of boxes that state their lengths. Its decoder blanks the tiles it lacks."""
+    position, name = 0, b""
+    with header.path.open("rb") as file:
+        while name != b"mdat" and position < header.stamp[0]:  # the box of pixels
+            file.seek(position)
+            length, name, long_length = struct.unpack(">I4sQ", file.read(16).ljust(16))
+            position += max(8, {0: header.stamp[0] - position, 1: long_length}.get(length, length))
+    if position > header.stamp[0]:
         raise PromviewError(DAMAGED)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from promview.arrays import Bools, Floats, Pixels
 from promview.geometry import Box
 from promview.photos.decoding import decode, upright
+from promview.photos.georeference import read_georeference
 from promview.photos.header import Header, Vips, plain_errors, read_header, vips
 
 Size = tuple[int, int]  # width, height
@@ -44,6 +45,9 @@ def read_info(path: Path) -> PhotoInfo:
 
     header = read_header(path)
     capture = read_capture(path if header.kind == "tiff" else header.exif)
+    if place := read_georeference(path):
+        longitude, latitude = place.lon_lat(np.array([header.size]) / 2)[0].round(7).tolist()
+        capture = capture._replace(latitude=latitude, longitude=longitude)
     return PhotoInfo(*header.size, header.orientation, *capture, header.has_mask)
 
 
