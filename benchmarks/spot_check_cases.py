@@ -1,0 +1,81 @@
+"""The populations that spot_checks.py surveys: tiles with predicted and true counts."""
+
+import csv
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from promview.confidence.sampling.fit import add_up
+from promview.confidence.sampling.ground import Cells, Ground
+
+
+@dataclass(frozen=True, eq=False)
+class Population:
+    name: str
+    classes: list[str]
+    tiles: np.ndarray  # [4, N, C]: true counts, dots, mass and doubt, in survey order
+    tiles_per_photo: int
+    floor: float  # the least that DISCount takes a tile's predicted count to be
+    aim: str
+    precision: float
+
+    @cached_property
+    def _split(self):
+        step = self.tiles_per_photo
+        return np.split(self.tiles, range(step, self.tiles.shape[1], step), axis=1)
+
+    @cached_property
+    def truth(self):
+        return [photo[0] for photo in self._split]
+
+    @cached_property
+    def photos(self):
+        return [
+            Cells(0 * dots, dots, mass, doubt, np.ones(len(dots), bool), np.zeros(len(dots), bool))
+            for _, dots, mass, doubt in self._split
+        ]
+
+    @cached_property
+    def ground(self):
+        return Ground(self.photos)
+
+    @cached_property
+    def queue(self):
+        """Tiles by doubt, and then by dots."""
+        return np.lexsort(-self.tiles[[1, 3]].sum(axis=2))
+
+    def locate(self, tile):
+        return divmod(int(tile), self.tiles_per_photo)
+
+    def totals(self, group):
+        return add_up(self.tiles[0], group[self.ground.photo], group.max() + 1)
+
+    @cached_property
+    def with_rare_class(self):
+        """A further class of about 15: a third are missed, and there are as many false dots."""
+        random = np.random.default_rng(0)
+        company = self.tiles[0].sum(axis=1) + 1
+        seen, missed, false = random.poisson(np.outer([10, 5, 5], company / company.sum()))
+        extra = np.array([seen + missed, seen + false, seen + false, 0 * seen])[..., None]
+        tiles = np.concatenate([self.tiles, extra], axis=2)
+        return replace(self, classes=[*self.classes, "rare"], tiles=tiles)
+
+    @cached_property
+    def nearly_right(self):
+        """A model that is exact but for one missed object in one tile of twenty."""
+        truth = self.tiles[0]
+        missed = np.random.default_rng(0).random((len(truth), 1)) < 0.05
+        return replace(self, tiles=np.array([truth + missed, truth, truth, 0 * truth]))
+
+
+def birds(name, data):
+    with (data / "bird-tiles" / f"{name}.csv").open(newline="") as file:
+        rows = sorted(csv.DictReader(file), key=lambda row: int(row["tile"][5:-4]))
+    for model in ("weak_model", "good_model"):
+        truth, dots = np.array([[[float(row[key])] for row in rows] for key in ("true", model)])
+        tiles = np.array([truth, dots, dots, 0 * dots])
+        yield Population(f"{name}, {model}", ["bird"], tiles, 25, 1.0, "bird", 0.1)
+
+
+CASES = {"sky": partial(birds, "sky"), "reeds": partial(birds, "reeds")}

@@ -1,0 +1,149 @@
+"""Totals with 95% intervals for groups of photos, and how many more checks a precision takes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from promview.arrays import Floats, Ints
+from promview.confidence.sampling.fit import Fit, add_up, ratio
+from promview.confidence.sampling.ground import CONFIRMED, DOTS, SCATTER, Ground
+
+FEWEST_FOR_INTERVAL = 10
+FEWEST_TO_STOP = 20
+
+Z = 1.959964
+SKEW = (2 * Z**2 + 1) / 6  # Cornish and Fisher's shift of a studentised 97.5% point
+UNSEEN = 3.0  # slips that could have escaped the checks: the rule of three
+NEIGHBOURS = 0.5  # how far the variance is read from neighbouring draws rather than from all
+WORST = 3.0  # no stretch of ground is taken to be wrong by more slips than this in every cell
+BORROW = 2.0  # a group that expects this many checks leans equally on its own and on the others'
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """Each field is [G, C]. `total`, `low` and `high` are NaN where too few checks support them."""
+
+    total: Floats
+    low: Floats
+    high: Floats
+    checks: Floats
+    skipped: Floats
+    # The parts of the half-width. With n checks they fall as 1/√n, as 1/n, and not at all.
+    noise: Floats
+    unseen: Floats
+    skips: Floats
+
+    @property
+    def precision(self) -> Floats:
+        """The farther end of the interval, as a share of the total; NaN for a total of nothing."""
+        reach = np.maximum(self.high - self.total, self.total - self.low)
+        nothing = np.where(reach == 0, 0, np.nan)
+        return np.where(self.total > 0, ratio(reach, self.total), nothing)
+
+
+def estimate(ground: Ground, checks: Fit, group: Ints | None = None) -> Estimate:
+    """`group` [P] numbers each photo's group from 0. Without it, group 0 is the survey."""
+    if group is None:
+        group = (~ground.present).astype(int)
+    groups, drawn = int(group.max()) + 1, group[checks.photo]
+    confirmed = add_up(ground.sums[..., CONFIRMED], group, groups)
+    count = confirmed + add_up(ground.sums[..., DOTS], group, groups)
+    severity = np.sqrt(np.maximum(checks.dispersion, 1))
+    worst = WORST * severity * ground.slips  # [P, C]
+
+    noise, lean = _noise(checks, drawn, groups)
+    unseen = _unseen(checks, severity, worst, group, groups)
+    # People skip the hard cells, so these may all be wrong one way, and by twice the usual error.
+    skips = add_up(checks.unanswered, drawn, groups) * 2 * np.sqrt(checks.dispersion.clip(0.1))
+    reach = np.hypot(noise, unseen) + skips
+    direct = add_up(checks.totals, group, groups)
+    total = _borrowed(ground, checks, direct, group)
+
+    bound = add_up(worst, group, groups)
+    floor, ceiling = np.maximum(confirmed, count - bound), count + bound
+    total = total.clip(floor, ceiling)
+    low = np.minimum(direct - reach + np.minimum(lean, 0), total).clip(floor, ceiling)
+    high = np.maximum(direct + reach + np.maximum(lean, 0), total).clip(floor, ceiling)
+    # Review since the checks can leave their whole interval outside what is still possible.
+    overtaken = (direct + reach <= floor) | (direct - reach >= ceiling)
+    supported = (checks.answered.sum(axis=0) >= FEWEST_FOR_INTERVAL) | (bound == 0)
+    blank = np.where(supported, 0, np.nan)
+    return Estimate(
+        total=np.where(overtaken, count, total) + blank,
+        low=np.where(overtaken, floor, low) + blank,
+        high=np.where(overtaken, ceiling, high) + blank,
+        checks=add_up(checks.answered, drawn, groups),
+        skipped=add_up(checks.unanswered > 0, drawn, groups),
+        noise=noise,
+        unseen=unseen,
+        skips=skips,
+    )
+
+
+def student(freedom: Floats | float) -> Floats:
+    """Student's 97.5% point, by its series in 1 / freedom: within 1% from 3 degrees on."""
+    return np.asarray(np.polyval([1.5895, 2.5559, 2.8225, 2.3723, Z], 1 / np.asarray(freedom)))
+
+
+def _noise(checks: Fit, drawn: Ints, groups: int) -> tuple[Floats, Floats]:
+    """The half-width that the errors found imply, and how far their skew stretches one end."""
+    terms = checks.terms
+    beside = np.roll(terms, 1, axis=0) * (drawn == np.roll(drawn, 1))[:, None]
+    count = max(len(terms), 2)
+    first, second, third, pairs = (
+        add_up(values, drawn, groups) for values in (terms, terms**2, terms**3, terms * beside)
+    )
+    mean = first / count
+    overall = np.maximum(second - first * mean, 0)
+    variance = NEIGHBOURS * (second - pairs) + (1 - NEIGHBOURS) * overall * count / (count - 1)
+    share = ratio(add_up(checks.answered, drawn, groups), checks.answered.sum(axis=0))
+    freedom = np.maximum(checks.effective * share * (1 - NEIGHBOURS / 3) - 1, 3)
+    lean = SKEW * ratio(third - 3 * mean * second + 2 * count * mean**3, overall * (overall > 1e-9))
+    return student(freedom) * np.sqrt(np.maximum(variance, 0)), lean
+
+
+def _unseen(checks: Fit, severity: Floats, worst: Floats, group: Ints, groups: int) -> Floats:
+    """The half-width that stays when no check finds any error."""
+    most = checks.weight.max(axis=0)
+    least = np.tile(most, (groups, 1))
+    np.minimum.at(least, group, np.where(worst > 0, checks.weight, most))
+    slips = UNSEEN * severity * checks.unseen
+    # Photos added late have had fewer draws, so one slip there stands for more. If they are
+    # few, it is narrower to allow for the worst in them.
+    late = add_up(worst * (1 - ratio(checks.weight, most)), group, groups)
+    return np.minimum(np.where(least > 0, ratio(slips, least), np.inf), ratio(slips, most) + late)
+
+
+def _borrowed(ground: Ground, checks: Fit, direct: Floats, group: Ints) -> Floats:
+    """Totals in which one check in a small group no longer stands for the whole survey there."""
+    size = add_up(ground.sums[..., SCATTER], group, len(direct))
+    predicted = add_up(checks.predicted, group, len(direct))
+    expected = checks.effective * ratio(size, size.sum(axis=0))
+    trust = expected / (expected + BORROW)
+    correction = (direct - predicted) * (size > 0)
+    pooled = ((1 - trust) * correction).sum(axis=0)
+    claim = (1 - trust) * size
+    total: Floats = predicted + trust * correction + pooled * ratio(claim, claim.sum(axis=0))
+    return total
+
+
+def checks_remaining(
+    ground: Ground, checks: Fit, whole: Estimate, kind: int, precision: float
+) -> int | None:
+    """About how many more checks bring class `kind` of the first group within `precision`.
+
+    None if there is no estimate to go by yet.
+    """
+    now, done = whole.precision[0, kind], int(checks.answered[:, kind].sum())
+    left = int(ground.open.sum())
+    if np.isnan(now):
+        return None
+    least = 0 if now == 0 else min(max(FEWEST_TO_STOP - done, 0), left)
+    if now <= precision:
+        return least
+    # Later draws come from less ground, so each tells more than the one before.
+    gain = 1 + np.cumsum((left / np.arange(left, 0, -1.0)) ** 2) * checks.next_share[kind]
+    noise, unseen, skips = (part[0, kind] for part in (whole.noise, whole.unseen, whole.skips))
+    reach = np.hypot(noise / np.sqrt(gain), unseen / gain) + skips / gain
+    enough = reach / (np.hypot(noise, unseen) + skips) * now <= precision
+    return max(int(enough.argmax()) + 1 if enough.any() else left, least)

@@ -1,0 +1,126 @@
+"""What the checks say about each photo, before photos are added up into groups.
+
+Each draw alone gives an unbiased total: the predictions frozen at that draw, plus the drawn cell's
+error over its probability (Des Raj's estimator). Those totals are averaged. Predictions are first
+corrected by a small regression, fitted for each draw on the other draws only.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from promview.arrays import Bools, Floats, Ints
+from promview.confidence.sampling.ground import (
+    COLUMNS,
+    CONFIRMED,
+    CROWDING,
+    DOTS,
+    SCATTER,
+    SPARE_MASS,
+    Ground,
+)
+from promview.confidence.sampling.ledger import Ledger
+
+# How large each column's coefficient is expected to be, in units of the checks' own scatter.
+PRIOR = {DOTS: 0.3, CROWDING: 0.15, SCATTER: 0.5, SPARE_MASS: 1.0}
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """For P photos, T draws and C classes."""
+
+    totals: Floats  # [P, C] unbiased, and far too noisy until added up
+    predicted: Floats  # [P, C] today's count, corrected by the regression
+    weight: Floats  # [P, C] of the draws in which the photo took part; 0 where there were none
+    photo: Ints  # [T] the draws are in survey order from here on
+    answered: Bools  # [T, C]
+    terms: Floats  # [T, C] what each draw's error adds to the total
+    unanswered: Floats  # [T, C] what a skipped cell would add if it erred by its scatter
+    effective: Floats  # [C] the number of equally weighted checks that these are worth
+    next_share: Floats  # [C] what one more check would weigh, beside all of these
+    dispersion: Floats  # [C] the checks' squared errors over the working guess at them
+    unseen: Floats  # [C] what one slip adds to a total, times the weight of its photo
+
+
+def fit(ground: Ground, ledger: Ledger, found: Floats) -> Fit:
+    """`found` [T, C] holds the settled counts of the first T draws, with NaN for a skipped cell."""
+    draws = ledger.draws[: len(found)]
+    photo = np.array([draw.photo for draw in draws])
+    probability = np.array([draw.probability for draw in draws])[:, None]
+    prediction = np.array([draw.prediction for draw in draws])
+    weight = 1 / np.array([draw.spread for draw in draws])  # [T, C]
+    answered = np.isfinite(found) & (weight > 0)
+    error = np.where(answered, found - prediction[..., CONFIRMED] - prediction[..., DOTS], 0)
+
+    owner, first, last, emphasis, sums = ledger.spells()
+    first, last = np.minimum(first, len(draws)), np.minimum(last, len(draws))
+    turn = np.arange(len(draws))
+    own = np.flatnonzero(np.isin(owner, photo))
+    during = (owner[own] == photo[:, None]) & (first[own] <= turn[:, None])
+    own_emphasis = ((during & (turn[:, None] < last[own])) @ emphasis[own])[:, None]
+
+    scale = np.sqrt(weight * own_emphasis) / probability * answered
+    slopes, each = _regress(prediction, error, scale, sums[first == 0].sum(axis=0))
+    residual = (error - (prediction * each).sum(axis=2)) * answered
+    count = np.eye(COLUMNS)[[CONFIRMED, DOTS]].sum(axis=0)
+
+    # A spell's share in the average over draws is a difference of two running sums.
+    running = np.zeros((len(draws) + 1, ground.classes, COLUMNS))
+    np.cumsum(weight[..., None] * (each + count), axis=0, out=running[1:])
+    spell = (running[last] - running[first]) * emphasis[:, None, None]
+    photo_weight = add_up(spell[..., CONFIRMED], owner, len(ground.sums))
+    inverse = 1 / np.where(photo_weight > 0, photo_weight, np.inf)
+    leverage = weight * own_emphasis * inverse[photo] / probability
+    terms = leverage * residual
+    totals = add_up((spell * sums).sum(axis=2), owner, len(inverse)) * inverse
+    predicted = (ground.sums * (slopes + count)).sum(axis=2)
+
+    used = weight * answered
+    shrinkage = ratio(ledger.sums[..., SCATTER].sum(axis=0), ground.sums[..., SCATTER].sum(axis=0))
+    unseen = np.where(weight > 0, [draw.unseen for draw in draws], 0)
+    order = np.lexsort(([draw.cell for draw in draws], photo))
+    return Fit(
+        totals=np.where(photo_weight > 0, totals + add_up(terms, photo, len(totals)), predicted),
+        predicted=predicted,
+        weight=photo_weight,
+        photo=photo[order],
+        answered=answered[order],
+        terms=terms[order],
+        unanswered=((leverage + 1) * prediction[..., SCATTER] * ~answered)[order],
+        effective=ratio(used.sum(axis=0) ** 2, (used**2).sum(axis=0)),
+        next_share=ratio(shrinkage**2 / ledger.draws[-1].spread, used.sum(axis=0)),
+        dispersion=ratio(((residual * scale) ** 2).sum(axis=0), answered.sum(axis=0)),
+        unseen=np.sqrt(ratio((weight**3 * unseen).sum(axis=0), weight.sum(axis=0))),
+    )
+
+
+def _regress(
+    prediction: Floats, error: Floats, scale: Floats, outset: Floats
+) -> tuple[Floats, Floats]:
+    """Ridge coefficients on all draws [C, COLUMNS], and leaving out each draw [T, C, COLUMNS]."""
+    basis = np.zeros((len(outset), COLUMNS, len(PRIOR)))
+    basis[:, list(PRIOR), range(len(PRIOR))] = list(PRIOR.values())
+    # Crowding is measured from the survey's typical crowd, or it would just repeat the dots.
+    typical = ratio(outset[:, CROWDING], outset[:, DOTS])
+    basis[:, DOTS, list(PRIOR).index(CROWDING)] = -PRIOR[CROWDING] * typical
+    x = (prediction * scale[..., None]).transpose(1, 0, 2) @ basis  # [C, T, K]
+    y = (error * scale).T[..., None]
+    pull = x @ np.linalg.inv(x.mT @ x + np.eye(len(PRIOR)))
+    slopes = y.mT @ pull  # [C, 1, K]
+    left_out = (y - x @ slopes.mT) / (1 - (pull * x).sum(axis=2, keepdims=True))
+    each = (slopes - pull * left_out) @ basis.mT
+    return (slopes @ basis.mT)[:, 0], each.transpose(1, 0, 2)
+
+
+def add_up(values: Floats | Bools, group: Ints, groups: int) -> Floats:
+    """Sum the rows of `values` [N, C] by `group` [N]."""
+    classes = values.shape[1]
+    slots = (group[:, None] * classes + np.arange(classes)).ravel()
+    sums = np.bincount(slots, values.ravel(), groups * classes)
+    return sums.reshape(groups, classes).astype(float, copy=False)
+
+
+def ratio(top: Floats | Ints, bottom: Floats | Ints) -> Floats:
+    """`top / bottom`, and 0 where there is nothing to divide by."""
+    quotient: Floats = top / np.where(bottom > 0, bottom, np.inf)
+    return quotient
