@@ -24,7 +24,9 @@ def find_basins(total: Floats, blur: float, ground: float, pooling: float) -> Ba
     """Group the cells of `total` [rows, columns] that are above `ground`. `blur` is in cells."""
     smooth = cv2.GaussianBlur(total, (0, 0), max(blur, 0.3), borderType=cv2.BORDER_REFLECT)
     smooth[smooth <= ground] = 0
-    height = np.pad(smooth, 1)  # an empty rim gives every cell eight neighbours
+    height = np.pad(
+        np.asarray(smooth, np.float32), 1
+    )  # an empty rim gives every cell eight neighbours
     del smooth
     cells = np.flatnonzero(height).astype(np.int32)
     width = height.shape[1]

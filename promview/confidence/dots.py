@@ -27,7 +27,7 @@ def sums(group: Ints, weight: Floats, count: int) -> Floats:
 def middles(group: Ints, place: Places, weight: Floats, count: int) -> Places:
     """[count] each group's centre of weight."""
     x, y = sums(group, weight * place.real, count), sums(group, weight * place.imag, count)
-    return (x + 1j * y) / np.maximum(sums(group, weight, count), 1e-300)
+    return np.asarray((x + 1j * y) / np.maximum(sums(group, weight, count), 1e-300), complex)
 
 
 def ranks(group: Ints) -> Ints:
@@ -44,7 +44,7 @@ def apportion(mass: Floats, group: Ints, dots: Ints) -> Ints:
     spare = dots - sums(group, whole, len(dots))
     order = np.lexsort((whole - quota, group))
     whole[order] += ranks(group[order]) < spare[group[order]]
-    return whole.astype(np.int64)
+    return np.asarray(whole, np.int64)
 
 
 def divide(
@@ -88,4 +88,5 @@ def divide(
 
 def scatter(turn: Ints) -> Places:
     """Evenly spread offsets within a unit square about 0: a low-discrepancy sequence."""
-    return (0.5 + turn * 0.7548776662) % 1 - 0.5 + 1j * ((0.5 + turn * 0.5698402910) % 1 - 0.5)
+    x, y = ((0.5 + turn * step) % 1 - 0.5 for step in (0.7548776662, 0.5698402910))
+    return np.asarray(x + 1j * y, complex)

@@ -40,7 +40,9 @@ def draw_outlines(
 
     reach = np.abs(hull).max(axis=1)
     valleys, rims = _valleys(centre, extent, width, reach), _rims(centre, reach, size)
-    owner, normal, limit = (np.concatenate(parts) for parts in zip(valleys, rims, strict=True))
+    owner = np.concatenate([valleys[0], rims[0]])
+    normal = np.concatenate([valleys[1], rims[1]])
+    limit = np.concatenate([valleys[2], rims[2]])
     order = np.lexsort((limit, owner))
     owner, normal, limit = owner[order], normal[order], limit[order]
     corners, corner_region = _cut(hull, owner, normal, limit)

@@ -21,7 +21,7 @@ def prominence(values: Floats) -> Floats:
 
 def filtered(values: Floats) -> Floats:
     """[C, rows, columns]: density weighted by its prominence."""
-    return values * prominence(values)
+    return np.asarray(values * prominence(values))
 
 
 def rival(values: Floats) -> Floats:
@@ -31,7 +31,7 @@ def rival(values: Floats) -> Floats:
     for layer in values[1:]:
         losers += np.minimum(winner, layer)
         winner = np.maximum(winner, layer)
-    return losers
+    return np.asarray(losers)
 
 
 def masses(values: Floats, cover: Floats | None = None) -> tuple[Floats, Floats]:

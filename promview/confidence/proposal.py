@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from promview.arrays import Bools, Floats, Ints
 from promview.geometry import Area
 
@@ -31,7 +33,9 @@ class Proposal:
     mass: Floats  # [R, C]
     rival: Floats  # [R] mass that is not the local winner's
     contested: Bools  # [R, C] the classes that compete; all False in an uncontested region
-    doubt: Floats  # [R, C] uncertain mass, which a photo's interval grows with until settled
+    # Uncertain mass, which a photo's interval grows with until the region is settled.
+    more: Floats  # [R, C] objects that may have no dot of their class
+    fewer: Floats  # [R, C] dots that may have no object of their class
     cost: Floats  # [R] review effort, in dots
     priority: Floats  # [R] expected errors per unit of cost, comparable across photos
     queued: Bools  # [R] worth a look; every contested region is
@@ -41,3 +45,17 @@ class Proposal:
 
     def outline(self, region: int) -> Area:
         return Area.of(self.corners[self.corner_start[region] : self.corner_start[region + 1]])
+
+    def regions_at(self, xy: Floats) -> Ints:
+        """The region that each of the points [N, 2] lies in; -1 for none."""
+        found = np.full(len(xy), -1)
+        low = np.minimum.reduceat(self.corners, self.corner_start[:-1])
+        high = np.maximum.reduceat(self.corners, self.corner_start[:-1])
+        order = np.argsort(xy[:, 1])
+        starts, ends = (np.searchsorted(xy[order, 1], y[:, 1]) for y in (low, high))
+        for region in np.flatnonzero(ends > starts).tolist():
+            near = order[starts[region] : ends[region]]
+            near = near[(xy[near, 0] >= low[region, 0]) & (xy[near, 0] < high[region, 0])]
+            if len(near):
+                found[near[self.outline(region).contains(xy[near])]] = region
+        return found

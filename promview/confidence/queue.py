@@ -43,9 +43,5 @@ def contested_classes(mass: Floats, rival: Floats) -> Bools:
     contested = rival >= np.minimum(_CONTESTED_SHARE * total.clip(1), _CONTESTED_MASS)
     runner_up = np.sort(mass, axis=1)[:, -2:][:, 0]
     competing: Bools = mass >= np.minimum(runner_up, rival / 3)[:, None]
-    return competing & contested[:, None]
-
-
-def doubt(mass: Floats, dots: Ints) -> Floats:
-    """[R, C] the mass that each class's dots do not account for."""
-    return np.abs(mass - dots)
+    competing &= contested[:, None]
+    return competing

@@ -92,7 +92,8 @@ def propose(density: Density, calibration: dict[str, Any]) -> Proposal:
         mass=mass.astype(np.float32),
         rival=rivals.astype(np.float32),
         contested=contested,
-        doubt=queue.doubt(mass, class_dots).astype(np.float32),
+        more=(mass - class_dots).clip(0).astype(np.float32),
+        fewer=(class_dots - mass).clip(0).astype(np.float32),
         cost=cost.astype(np.float32),
         priority=priority.astype(np.float32),
         queued=contested.any(axis=1) | (priority >= tuning.queue_floor),
@@ -133,10 +134,10 @@ def _grains(density: Density, widths: Floats, tuning: Tuning) -> tuple[_Grains, 
     raw = pooled.reshape(len(pooled), -1).take(cells, axis=1)
     total = raw.sum(axis=0)
     pieces = np.ceil(total / _GRAIN).astype(np.int32)
-    if whole := bool((pieces == 1).all()):
-        share = np.float32(1)
-    else:
-        cells, basin, raw = (np.repeat(part, pieces, axis=-1) for part in (cells, basin, raw))
+    share: Floats = np.ones(1, np.float32)
+    if not (whole := (pieces == 1).all()):
+        cells, basin = np.repeat(cells, pieces), np.repeat(basin, pieces)
+        raw = np.repeat(raw, pieces, axis=1)
         share = 1 / np.repeat(pieces, pieces).astype(np.float32)
         raw *= share
 
@@ -231,7 +232,7 @@ def _place_dots(
 
 def _pixel_middle(place: Places, photo: tuple[int, int]) -> Places:
     x, y = np.floor(place.real).clip(0, photo[0] - 1), np.floor(place.imag).clip(0, photo[1] - 1)
-    return x + 1j * y + (0.5 + 0.5j)
+    return np.asarray(x + 0.5 + 1j * (y + 0.5), complex)
 
 
 def _xy(place: Places) -> Floats:

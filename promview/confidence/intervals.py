@@ -1,0 +1,179 @@
+"""Conformal 95% intervals on one photo's count of one class.
+
+An error is measured in units of the count's own open doubt. Checked counts then say how many such
+units cover 95 in 100, for each class and each band of predicted count. Needs numpy only.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+LEVEL = 0.95
+# The fewest checks among which the worst is exceeded no more than 1 time in 20.
+FEWEST_CHECKS = 19
+
+_BANDS = (1, 5)  # predicted counts are banded as none, 1 to 4, and 5 or more
+_DOT_DOUBT = 0.01  # in every dot that nobody has looked at, however clear
+_TOGETHER = 0.5  # the share of a photo's doubt that may all fall the same way
+_LEAST_BIAS = 0.08  # between photos, however well a class was counted in the checks
+_LEAST_REACH = 1.0
+_USUAL_REACH = 2.0
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where the count of one class in one photo stands."""
+
+    predicted: int  # the model's dots
+    count: int  # after corrections
+    confirmed: int  # dots that a person has looked at
+    more: float  # open doubt, as doubt.open_doubt gives it
+    fewer: float
+    ground: float  # the area counted, in typical objects
+
+    @property
+    def unchecked(self) -> int:
+        return max(self.count - self.confirmed, 0)
+
+    @property
+    def band(self) -> int:
+        return sum(self.predicted >= start for start in _BANDS)
+
+
+@dataclass(frozen=True)
+class Check:
+    """A count before review, beside the truth."""
+
+    standing: Standing
+    true: int
+
+    @property
+    def error(self) -> int:
+        return self.true - self.standing.count
+
+
+@dataclass(frozen=True)
+class Rule:
+    """How wide one class's intervals are. Its fields are plain JSON."""
+
+    unseen: float  # objects missed without a trace, for each typical object's area of ground
+    # The share by which all of a photo's dots may be off together. Chance errors grow only as a
+    # square root, so this is what keeps a photo far larger than any check covered.
+    bias: float
+    reach: Sequence[float]  # for each band: the units of doubt that cover the truth
+
+    def interval(self, standing: Standing) -> tuple[int, int]:
+        down, up = (
+            math.floor(0.5 + math.hypot(self.reach[standing.band] * chance, shared) + 1e-9)
+            for chance, shared in self._spreads(standing)
+        )
+        return max(standing.count - down, standing.confirmed), standing.count + up
+
+    def covers(self, check: Check) -> bool:
+        low, high = self.interval(check.standing)
+        return low <= check.true <= high
+
+    def score(self, check: Check) -> float:
+        """The least reach at which the interval holds the truth."""
+        chance, shared = self._spreads(check.standing)[check.error > 0]
+        needed = max(abs(check.error) - 0.5, 0)
+        return math.sqrt(max(needed**2 - shared**2, 0)) / max(chance, 1e-3)
+
+    def _spreads(self, standing: Standing) -> list[tuple[float, float]]:
+        """Downwards, then upwards: the size of chance error, and the most that errs together."""
+        dots = standing.unchecked
+        return [
+            (math.sqrt(doubt + _DOT_DOUBT * dots), _TOGETHER * doubt + self.bias * dots)
+            for doubt in (standing.fewer, standing.more + self.unseen * standing.ground)
+        ]
+
+
+def fit_rules(checks: Sequence[Sequence[Check]]) -> list[Rule | None]:
+    """A rule for each class from its checks; None where they are too few to promise anything."""
+    shapes = [_shape(own) for own in checks]
+    scores = [
+        [[shape.score(c) for c in own if c.standing.band == band] for band in range(3)]
+        for shape, own in zip(shapes, checks, strict=True)
+    ]
+    pooled = [[score for own in scores for score in own[band]] for band in range(3)]
+    dotted = pooled[1] + pooled[2]
+
+    def reach(own: list[float], band: int) -> float:
+        if len(own) >= FEWEST_CHECKS:
+            return max(_conformal(own), _LEAST_REACH)
+        # A thin band borrows from the other classes, then from the other bands, and never comes
+        # out tighter than its own worst check.
+        lent = pooled[band] if len(pooled[band]) >= FEWEST_CHECKS else dotted + pooled[band]
+        return max(_conformal(lent), *own, _USUAL_REACH)
+
+    return [
+        Rule(shape.unseen, shape.bias, [reach(scored, band) for band, scored in enumerate(own)])
+        if len(checked) >= FEWEST_CHECKS
+        else None
+        for shape, own, checked in zip(shapes, scores, checks, strict=True)
+    ]
+
+
+def contradicts(rule: Rule, checks: Iterable[Check]) -> bool:
+    """Whether the checks miss the rule's intervals too often, or too far, for it to hold here."""
+    checks = list(checks)
+    # Empty ground is easy, and enough of it would hide a failure wherever there is something.
+    occupied = [check for check in checks if check.true or check.standing.count]
+    if any(
+        _chance_of(sum(not rule.covers(check) for check in group), len(group), allowed) < 0.01
+        for group, allowed in ((checks, 1 - LEVEL), (occupied, 2 * (1 - LEVEL)))
+    ):
+        return True
+    if not checks:
+        return False
+    # Small errors that all fall one way pass one by one, and add up in a larger photo.
+    parts = [check.standing for check in checks]
+    count = sum(part.count for part in parts)
+    whole = Standing(
+        predicted=count,
+        count=count,
+        confirmed=0,
+        more=sum(part.more for part in parts),
+        fewer=sum(part.fewer for part in parts),
+        ground=sum(part.ground for part in parts),
+    )
+    score = rule.score(Check(whole, sum(check.true for check in checks)))
+    return score > 2 * max(rule.reach[whole.band], _USUAL_REACH) - 1
+
+
+def card_rules(calibration: dict[str, Any], classes: Sequence[str]) -> list[Rule | None]:
+    """The rules in a card's calibration, in the order of `classes`."""
+    stored = calibration.get("intervals", {})
+    return [Rule(**stored[name]) if name in stored else None for name in classes]
+
+
+def _shape(checks: Sequence[Check]) -> Rule:
+    """A rule with everything but its reach."""
+    errors = np.array([check.error for check in checks], float)
+    hinted = np.ceil([check.standing.more - 0.05 for check in checks])
+    # Half a miss is added so that finding none never means that there can be none.
+    unseen = (errors - hinted).clip(0).sum() + 0.5
+    ground = sum(check.standing.ground for check in checks)
+    dots = sum(check.standing.count for check in checks)
+    bias = (abs(errors.sum()) + 2 * np.sqrt((errors**2).sum() + 1)) / max(dots, 1)
+    return Rule(float(unseen / max(ground, 1)), max(float(bias), _LEAST_BIAS), ())
+
+
+def _conformal(scores: list[float]) -> float:
+    """The score that a new one stays within at LEVEL; the worst, where there are too few."""
+    rank = math.ceil((len(scores) + 1) * LEVEL - 1e-9)
+    return sorted([0.0, *scores])[min(rank, len(scores))]
+
+
+def _chance_of(misses: int, trials: int, rate: float) -> float:
+    """The chance of at least so many misses."""
+    if misses <= rate * trials:
+        return 1.0
+    k = np.arange(1, trials + 1)
+    log_ways = np.cumsum(np.log((trials - k + 1) / k))
+    return float(
+        np.exp(log_ways + k * np.log(rate) + (trials - k) * np.log1p(-rate))[misses - 1 :].sum()
+    )
