@@ -1,0 +1,1 @@
+"""Scoring a counter against labelled photos."""

@@ -1,0 +1,84 @@
+"""`promview evaluate`: count labelled photos, and measure everything about the result."""
+
+import logging
+from collections.abc import Callable, Sequence
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from promview.confidence.regions import propose
+from promview.confidence.scoring import measure
+from promview.confidence.truth import Scored, Truth
+from promview.confidence.tuning import Tuning
+from promview.errors import PromviewError
+from promview.evaluation import competition, review
+from promview.evaluation.statistics import filtering_change
+from promview.geometry import Area
+from promview.models.counter import Counter
+from promview.photos.labels import LabelledPhoto
+
+
+def evaluate(
+    counter: Counter,
+    photos: Sequence[LabelledPhoto],
+    frame: Area | None = None,
+    plots: Path | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> dict[str, Any]:
+    """The measures, as plain JSON; docs/evaluation.md defines them.
+
+    Photos that cannot be counted are left out and listed under `failed`. `progress` is told how
+    many photos are done, and of how many.
+    """
+    card = counter.card
+    left_out = _classes_left_out(photos, card.classes)
+    scored, contests, failed = [], [], {}
+    for done, photo in enumerate(photos, 1):
+        folder = photo.path.parents[len(PurePosixPath(photo.name).parts) - 1]
+        try:
+            density = counter.density(folder, photo.name)
+            proposal = propose(density, card.calibration)
+        except PromviewError as error:
+            failed[photo.name] = str(error)
+        else:
+            scored.append(Scored.of(density, Truth(photo, card.classes, frame), proposal))
+            contests.append(competition.Contest.of(density, scored[-1]))
+        if progress:
+            progress(done, len(photos))
+    if not scored:
+        causes = (f"No photo could be counted. {name}: {why}" for name, why in failed.items())
+        raise PromviewError(next(causes, "There are no labelled photos to score."))
+    if not any(photo.area for photo in scored):
+        raise PromviewError("The frame holds no labelled part of any photo.")
+
+    result = {
+        "model": card.name,
+        "dots_from": Tuning.of(card.calibration).dots_from,
+        **measure(scored, card.classes, card.calibration),
+        "filtering": filtering_change(scored),
+        **competition.findings(contests),
+        "review": review.findings(scored),
+        "labels_not_counted": left_out,
+        "failed": failed,
+    }
+    if plots:
+        # Imported here because matplotlib takes longer to load than a small folder takes to score.
+        from promview.evaluation.plots import write_plots
+
+        write_plots(result, scored, contests, plots)
+    return result
+
+
+def _classes_left_out(photos: Sequence[LabelledPhoto], classes: Sequence[str]) -> list[str]:
+    labelled = {name for photo in photos for name in photo.classes}
+    known = {name.casefold() for name in classes}
+    left_out = sorted(name for name in labelled if name.casefold() not in known)
+    if labelled and len(left_out) == len(labelled):
+        raise PromviewError(
+            f"The labels are of {', '.join(left_out)}, but the model counts "
+            f"{', '.join(classes)}. Choose another model with --model."
+        )
+    if left_out:
+        logging.getLogger(__name__).warning(
+            "Not scored, as the model has no such class: %s.", ", ".join(left_out)
+        )
+    return left_out
