@@ -1,0 +1,54 @@
+"""Reading the text and JSON files that users bring, within stated limits."""
+
+import json
+import unicodedata
+from pathlib import Path
+from typing import Any
+
+from promview.errors import PromviewError
+
+MEGABYTE = 1_000_000
+LARGEST_DOCUMENT = 200 * MEGABYTE
+
+
+def read_bytes(path: Path, limit: int = LARGEST_DOCUMENT) -> bytes:
+    try:
+        # Also keeps a pipe or a device from being read without end.
+        if not path.is_file():
+            raise PromviewError(f"There is no file {path.name}.")
+        check_size(path.name, path.stat().st_size, limit)
+        return path.read_bytes()
+    except OSError as error:
+        raise PromviewError(f"Cannot read {path.name}: {error.strerror}.") from error
+
+
+def check_size(name: str, size: int, limit: int) -> None:
+    if size > limit:
+        raise PromviewError(
+            f"{name} is too large: it holds {size / MEGABYTE:,.0f} MB, "
+            f"and the limit is {limit / MEGABYTE:,.0f} MB."
+        )
+
+
+def read_text(path: Path, limit: int = LARGEST_DOCUMENT) -> str:
+    try:
+        return read_bytes(path, limit).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise PromviewError(
+            f"{path.name} is not UTF-8 text. Save it again with the encoding UTF-8 "
+            "(in a spreadsheet: as “CSV UTF-8” or as .xlsx)."
+        ) from error
+
+
+def read_json(path: Path, limit: int = LARGEST_DOCUMENT) -> Any:
+    try:
+        return json.loads(read_text(path, limit))
+    except RecursionError as error:
+        raise PromviewError(f"{path.name} is nested too deeply to be read.") from error
+    except ValueError as error:
+        raise PromviewError(f"{path.name} is not valid JSON: {error}.") from error
+
+
+def folded(text: str) -> str:
+    """A name without the differences that typing makes: case, width, spacing, accents' coding."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
