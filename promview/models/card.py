@@ -17,6 +17,7 @@ class Card:
     summary: str = ""  # what it knows, in a sentence
     cautions: tuple[str, ...] = ()
     scientific_names: dict[str, str] = field(default_factory=dict)
+    unit: str = ""  # what the dots are, in the plural: "flower heads"
     architecture: str = ""
     # The working scales, as promview.models.scale.Scale reads them.
     scale: dict[str, Any] = field(default_factory=dict)

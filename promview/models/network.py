@@ -148,7 +148,7 @@ class Network(nn.Module):
     def weights(self) -> Weights:
         """For the model file. Kernels keep half precision; batch norm's statistics need more."""
         return {
-            name: values.cpu().numpy().astype(np.float16 if values.ndim == 4 else np.float32)
+            name: values.cpu().numpy().astype(np.float16 if values.ndim == 4 else np.float32, "C")
             for name, values in self.state_dict().items()
             if values.is_floating_point()
         }

@@ -15,7 +15,7 @@ from scipy.special import expit, logit
 from promview.arrays import Floats, Ints
 from promview.geometry import Point
 
-FAINTEST = 0.03  # a cell less sure than this casts no vote
+FAINTEST = 0.08  # a cell less sure than this casts no vote
 _BLOB = 1 / 9  # a blob's standard deviation, as a share of the object's size
 _NARROWEST_BLOB = 0.6  # cells; any narrower and a centre between cells is lost
 _FAINTEST_MASS = 0.01

@@ -12,7 +12,9 @@ from torch.utils.data import IterableDataset, get_worker_info
 
 from promview.geometry import in_box
 from promview.models.network import GREY
-from promview.models.training.scenes import UNKNOWN, Scene, Source
+from promview.models.training.scenes import EMPTY, UNKNOWN, Scene, Source
+
+_BEYOND = (GREY, GREY, GREY, UNKNOWN)
 
 
 @dataclass(frozen=True)
@@ -73,14 +75,25 @@ def view_of(scene: Scene, side: int, variety: Variety, rng: np.random.Generator)
     shift = side / 2 - linear @ centre
     # OpenCV puts a pixel's centre, not its corner, at whole coordinates.
     matrix = np.column_stack([linear, shift + linear @ [0.5, 0.5] - 0.5])
-    pixels = cv2.warpAffine(
-        scene.pixels, matrix, (side, side), borderValue=(GREY, GREY, GREY, UNKNOWN)
+    # Beyond the edge lies plain grey, as around a photo, or more of the same, as around a tile.
+    border = cv2.BORDER_REFLECT if rng.random() < 0.5 else cv2.BORDER_CONSTANT
+    pixels = np.asarray(
+        cv2.warpAffine(scene.pixels, matrix, (side, side), borderMode=border, borderValue=_BEYOND)
     )
+    if border == cv2.BORDER_REFLECT:
+        outline = (np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * extent) @ linear.T + shift
+        inside = np.zeros((side, side), np.uint8)
+        cv2.fillConvexPoly(inside, outline.astype(np.int32), (EMPTY,))
+        pixels[..., 3] &= inside
     xy, size = scene.objects[:, :2] @ linear.T + shift, scene.objects[:, 2] * zoom
     seen = np.abs(xy - side / 2).max(axis=1) < (side + size) / 2
     seen &= in_box(scene.objects[:, :2], (0, 0, *extent), margin=1)
-    objects = np.column_stack([xy, size, scene.objects[:, 3]])
-    return Scene(np.asarray(pixels, np.uint8), objects[seen])
+    if rng.random() < 0.15:
+        # Labels often stop short of a photo's edge, so edges are also made where they are known.
+        axis, cut = rng.integers(2), rng.integers(side // 2, side)
+        pixels.swapaxes(0, 1 - axis)[cut:] = _BEYOND
+        seen &= xy[:, axis] < cut
+    return Scene(pixels, np.column_stack([xy, size, scene.objects[:, 3]])[seen])
 
 
 def paste(under: Scene, over: Scene, rng: np.random.Generator) -> Scene:
