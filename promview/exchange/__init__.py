@@ -1,0 +1,1 @@
+"""Counts, the audited export and other tools' formats."""

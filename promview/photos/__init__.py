@@ -1,0 +1,1 @@
+"""Photo files to upright pixels, metadata and pyramids."""

@@ -1,0 +1,1 @@
+"""The practice survey: drawn quadrats whose true counts are known."""

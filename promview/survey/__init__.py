@@ -1,0 +1,1 @@
+"""The survey file, its log of decisions, the tally and background counting."""

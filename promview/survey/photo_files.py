@@ -1,0 +1,37 @@
+"""What the survey records about each photo's file."""
+
+from pathlib import Path
+from typing import Any
+
+from promview.errors import PromviewError
+from promview.files import checksum
+from promview.photos.reading import read_info
+from promview.survey.survey import Survey
+
+
+def file_facts(folder: Path, name: str) -> dict[str, Any]:
+    """The columns of a photo's row that come from its file."""
+    path = folder / name
+    info = read_info(path)
+    try:
+        stat, sha256 = path.stat(), checksum(path)
+    except OSError as error:
+        raise PromviewError(f"Cannot read {name}: {error.strerror}.") from error
+    return {
+        "sha256": sha256,
+        "bytes": stat.st_size,
+        "modified_ns": stat.st_mtime_ns,
+        "width": info.width,
+        "height": info.height,
+        "captured_at": info.captured_at,
+        "latitude": info.latitude,
+        "longitude": info.longitude,
+    }
+
+
+def describe(survey: Survey, photo_id: str) -> None:
+    """Record the facts of a photo that no model has read."""
+    facts = file_facts(survey.folder, survey.photos[photo_id].path)
+    with survey.step():
+        survey.photos.update(photo_id, **facts)
+        survey.invalidate(photo_id)
