@@ -21,6 +21,7 @@ import numpy as np
 from promview.arrays import Floats
 from promview.documents import MEGABYTE, check_size, folded, read_bytes, read_text
 from promview.errors import PromviewError
+from promview.exchange.tables import plain_text
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 LARGEST_TABLE = 200 * MEGABYTE  # a workbook is measured unpacked
@@ -204,7 +205,7 @@ def _text_sheets(path: Path) -> Iterator[tuple[str, Iterator[Row]]]:
         ended = 0
         try:
             for cells in reader:
-                row = Row(ended + 1, [_plain(cell) for cell in cells])
+                row = Row(ended + 1, [plain_text(cell.strip()) for cell in cells])
                 ended = reader.line_num
                 yield row
         except csv.Error as error:
@@ -220,12 +221,6 @@ def _short_lines(name: str, lines: Iterable[str]) -> Iterator[str]:
     for number, line in enumerate(lines, 1):
         check_size(f"Line {number} of {name}", len(line), MEGABYTE)
         yield line
-
-
-def _plain(cell: str) -> str:
-    """Trimmed, and without the apostrophe that keeps a spreadsheet from running text."""
-    cell = cell.strip()
-    return cell[1:] if cell[:2] in ("'=", "'+", "'-", "'@") else cell
 
 
 def _workbook_sheets(path: Path) -> Iterator[tuple[str, Iterator[Row]]]:

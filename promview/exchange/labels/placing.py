@@ -103,7 +103,7 @@ def _upright(marks: Marks, info: PhotoInfo, name: str, notes: Notes) -> Floats |
         elif stated != seen[::-1] or not _fit_only(shapes[:, :2], seen, stated):
             # Nothing says which way the photo was turned, and a guess would teach nonsense.
             return None
-    if not stored:
+    if not stored or info.orientation == 1:
         return shapes
     sizes = shapes[:, :1:-1] if turned else shapes[:, 2:]
     return np.hstack([to_upright(shapes[:, :2], info).round(DECIMALS), sizes])

@@ -1,0 +1,123 @@
+"""Labels into a survey, as logged decisions that one undo takes back."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from promview.errors import PromviewError
+from promview.exchange.labels.reading import Labels, load_labels
+from promview.geometry import match
+from promview.models.foreign_maps import MOST_CLASSES
+from promview.photos.labels import LabelledPhoto
+from promview.survey import review, teaching
+from promview.survey.dots import positions
+from promview.survey.photo_files import file_facts
+from promview.survey.photo_table import Photo
+from promview.survey.survey import Survey
+
+
+@dataclass(frozen=True)
+class Import:
+    """Labels that have been read and checked. The survey is untouched so far."""
+
+    sources: list[str]  # the files' names
+    labels: Labels
+    ids: dict[str, str]  # photo ids by name
+    facts: dict[str, dict[str, Any]]  # of photos that the survey has not read yet, by name
+
+    def photos(self, complete: bool, unnamed: bool) -> list[LabelledPhoto]:
+        """Those that would change. Only with `unnamed` does silence mean "nothing here"."""
+        return [
+            photo
+            for photo in self.labels.photos
+            if photo.classes or (complete and (unnamed or photo.name not in self.labels.unnamed))
+        ]
+
+
+def prepare(
+    sources: Sequence[Path],
+    folder: Path,
+    photos: Sequence[Photo],
+    progress: Callable[[float], None] = lambda share: None,
+) -> Import:
+    """Do all the reading. It needs no open survey, so it can run on any thread."""
+    known = {photo.path: photo for photo in photos}
+    labels = load_labels(sources, folder, known)
+    if len(labels.classes) > MOST_CLASSES:
+        raise PromviewError(
+            f"The labels have {len(labels.classes):,} classes, and the limit is {MOST_CLASSES}. "
+            "Does the class column hold each object’s own name or number?"
+        )
+    unread = [photo.name for photo in labels.photos if known[photo.name].sha256 is None]
+    facts = {}
+    for done, name in enumerate(unread):
+        progress(done / len(unread))
+        facts[name] = file_facts(folder, name)
+    ids = {name: photo.id for name, photo in known.items()}
+    return Import([source.name for source in sources], labels, ids, facts)
+
+
+def import_into(
+    survey: Survey, sources: Sequence[Path], complete: bool = True, unnamed: bool = False
+) -> list[str]:
+    """Import in one go, and return what the surveyor should know about it."""
+    ready = prepare(sources, survey.folder, list(survey.photos))
+    with survey.step():
+        outside = sum(apply(survey, ready, complete, unnamed))
+    return [*ready.labels.notes, *([outside_note(outside)] if outside else [])]
+
+
+def outside_note(labels: int) -> str:
+    return f"Labels outside the count frame were left out: {labels:,}."
+
+
+def apply(survey: Survey, ready: Import, complete: bool, unnamed: bool) -> Iterator[int]:
+    """Import a photo for each item taken, which is how many of its labels lay outside the frame.
+
+    `complete` labels replace a photo's dots and make it fully reviewed. Others are laid over the
+    dots, each replacing the one that stands on its object.
+    """
+    photos = ready.photos(complete, unnamed)
+    body = {"files": ready.sources, "format": ready.labels.format, "complete": complete}
+    survey.record("labels imported", None, body)
+    classes = _classes(survey, ready.labels)
+    for photo in photos:
+        photo_id = ready.ids[photo.name]
+        if photo.name in ready.facts and survey.photos[photo_id].sha256 is None:
+            survey.photos.update(photo_id, **ready.facts[photo.name])
+            survey.invalidate(photo_id)
+        state = survey.state(photo_id)
+        inside = np.flatnonzero((state.frame or state.whole).contains(photo.xy))
+        marks = [(*photo.xy[i].tolist(), classes[photo.classes[i]]) for i in inside]
+        if complete:
+            review.review_photo(survey, photo_id, marks)
+        else:
+            dots = state.dots.all()
+            for index in match(positions(dots), photo.xy[inside], state.dots.reach)[0]:
+                review.remove_dot(survey, photo_id, dots[index].id)
+            review.add_dots(survey, photo_id, marks, action="import")
+        for area in photo.ignored:
+            review.mark_unsure(survey, photo_id, area)
+        yield len(photo.xy) - len(inside)
+
+
+def _classes(survey: Survey, labels: Labels) -> dict[str, str]:
+    """The id of each class with labels. New ones are defined, and boxes give sizes for teaching."""
+    widths: dict[str, list[float]] = defaultdict(list)
+    for photo in labels.photos:
+        for name, width in zip(photo.classes, np.sqrt(photo.sizes.prod(axis=1)), strict=True):
+            widths[name].append(width)
+    in_use, measured = {each.id for each in survey.classes}, teaching.object_sizes(survey)
+    ids = {}
+    for name in filter(widths.__contains__, labels.classes):
+        class_id = survey.class_table.find(name)
+        if class_id is None or class_id not in in_use:
+            class_id = review.define_class(survey, name, labels.colours.get(name, ""))
+        ids[name] = class_id
+        if class_id not in measured and np.isfinite(widths[name]).any():
+            teaching.set_object_size(survey, class_id, float(np.nanmedian(widths[name])))
+    return ids

@@ -1,0 +1,97 @@
+import json
+
+import pytest
+
+from promview.errors import PromviewError
+from promview.exchange.labels.importing import import_into
+from promview.exchange.labels.reading import read_labels
+from promview.exchange.labels.writing import write_dots
+from promview.geometry import Area
+from promview.survey import review, teaching
+from promview.survey.opening import create_survey
+
+
+def dots_of(survey):
+    names = survey.class_table.names()
+    return {
+        photo.path: sorted((names[d.class_id], d.x, d.y) for d in survey.state(photo.id).dots.all())
+        for photo in survey.photos
+    }
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".pnt", ".json"])
+def test_dots_come_back_exactly_in_every_orientation(tmp_path, marked_photo, suffix):
+    folder = tmp_path / "photos"
+    for orientation in range(1, 9):
+        marked_photo(folder / f"plot {orientation % 2}" / f"é{orientation // 2}.jpg", orientation)
+    marked_photo(folder / "-empty.jpg")
+    out = folder / f"dots{suffix}"
+    with create_survey(folder, tmp_path / "first.promview") as first:
+        classes = [review.define_class(first, name) for name in ("=Pâquerette, blanche", "花")]
+        for photo in first.photos:
+            marks = [(12.3, 0.1 + photo.position, classes[0]), (0, 59.99, classes[1])]
+            review.review_photo(first, photo.id, [] if "empty" in photo.path else marks)
+        expected = dots_of(first)
+        write_dots(first, out)
+    with create_survey(folder, tmp_path / "second.promview") as second:
+        assert import_into(second, [out]) == []
+        assert dots_of(second) == expected
+        assert {photo.status for photo in second.photos} == {"fully reviewed"}
+        write_dots(second, folder / f"again{suffix}")
+    assert (folder / f"again{suffix}").read_bytes() == out.read_bytes()
+
+
+def test_dotdotgoose_gets_stored_pixels(tmp_path, marked_photo):
+    upright, _ = marked_photo(tmp_path / "a.jpg", 6)
+    with create_survey(tmp_path, tmp_path / "s.promview") as survey:
+        seal = review.define_class(survey, "seal", "#0a0b0c")
+        review.add_dot(survey, survey.photos.page(0, 1)[0].id, *upright, seal)
+        write_dots(survey, tmp_path / "dots.pnt")
+    content = json.loads((tmp_path / "dots.pnt").read_text())
+    assert content["points"] == {"a.jpg": {"seal": [{"x": 20.5, "y": 10.5}]}}
+    assert content["colors"] == {"seal": [10, 11, 12]}
+
+
+@pytest.fixture
+def labels(plots):
+    path = plots.root / "mine.csv"
+    path.write_text("image,class,x1,y1,x2,y2\na.jpg,PUP,52,52,72,72\na.jpg,gull,5,200,15,240\n")
+    return path
+
+
+def test_complete_labels_replace_dots_and_one_undo_takes_them_back(survey, labels):
+    before = dots_of(survey)
+    import_into(survey, [labels])
+    assert dots_of(survey) == before | {"a.jpg": [("gull", 10, 220), ("pup", 62, 62)]}
+    assert [photo.status for photo in survey.photos] == ["fully reviewed", *["unreviewed"] * 2]
+    assert teaching.object_sizes(survey) == {"pup": 20, "gull": 20}
+    assert next(survey.log.live("labels imported")).body["files"] == ["mine.csv"]
+    review.undo(survey)
+    assert dots_of(survey) == before
+
+
+def test_photos_without_rows_are_emptied_only_on_request(survey, labels):
+    import_into(survey, [labels], unnamed=True)
+    assert [photo.count for photo in survey.photos] == [2, 0, 0]
+
+
+def test_partial_labels_take_over_the_dots_on_their_objects(survey, labels):
+    for _ in range(2):
+        import_into(survey, [labels], complete=False)
+        assert [name for name, _, _ in dots_of(survey)["a.jpg"]] == ["cow", "gull", "pup", "pup"]
+    assert survey.photos.page(0, 1)[0].status == "partly reviewed"
+
+
+def test_only_dots_inside_the_frame_go_in_or_out(survey, plots, labels):
+    review.set_frame(survey, None, Area.rectangle(30, 30, 150, 150))
+    assert import_into(survey, [labels]) == ["Labels outside the count frame were left out: 1."]
+    write_dots(survey, plots.folder / "labels.csv")
+    assert [photo.classes for photo in read_labels(plots.folder)] == [("pup",), ("bull",), ()]
+
+
+def test_a_broken_file_leaves_the_survey_untouched(survey, labels):
+    head = survey.log.head
+    labels.write_text(labels.read_text() + "b.jpg,cow,1,2,three,4\n")
+    with pytest.raises(PromviewError, match="line 4"):
+        import_into(survey, [labels])
+    assert (survey.log.head, len(survey.classes)) == (head, 3)
