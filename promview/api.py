@@ -1,0 +1,190 @@
+"""promview for notebooks: prominence and regions from an array, and the counts in a survey.
+
+Positions are upright pixels. Bad input raises `PromviewError`, with a plain message.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from promview.arrays import Floats
+from promview.confidence import prominence as method
+from promview.confidence.density import Density
+from promview.confidence.proposal import REASONS
+from promview.confidence.regions import propose
+from promview.errors import PromviewError
+from promview.exchange.counts import CountRows
+from promview.exchange.labels import writing
+from promview.exchange.tables import Cell
+from promview.models.catalogue import DEFAULT, open_counter
+from promview.models.counter import Choice
+from promview.models.foreign_maps import check_classes, cleaned
+from promview.survey.opening import snapshot
+
+__all__ = [
+    "Analysis",
+    "Dot",
+    "PromviewError",
+    "Region",
+    "SurveyCounts",
+    "analyse",
+    "count_photo",
+    "prominence",
+    "read_survey",
+]
+
+
+@dataclass(frozen=True)
+class Dot:
+    x: float
+    y: float
+    class_name: str
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    x: float  # the densest place
+    y: float
+    outline: Floats  # [corners, 2]
+    mass: dict[str, float]  # by class
+    rival_mass: float
+    contested: tuple[str, ...]  # the classes that compete here, if any do
+    reason: str | None  # why it is in the review queue, if it is
+    dots: list[Dot]
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """What promview makes of one density. The counts are by class."""
+
+    classes: tuple[str, ...]
+    density: Floats  # [classes, rows, columns]
+    count: dict[str, int]
+    raw_count: dict[str, float]
+    filtered_count: dict[str, float]
+    contested_mass: dict[str, float]
+    dots: list[Dot]
+    regions: list[Region]  # the review queue first, in its order
+
+    @property
+    def prominence(self) -> Floats:
+        """ρ, in the shape of `density`."""
+        return method.prominence(self.density)
+
+    @property
+    def rival(self) -> Floats:
+        """[rows, columns]: the density that is not the local winner's."""
+        return method.rival(self.density)
+
+
+@dataclass(frozen=True)
+class SurveyCounts:
+    """A survey as it stood when it was read. `pandas.DataFrame` takes either list as it is."""
+
+    classes: tuple[str, ...]
+    totals: dict[str, int]  # corrected counts over all photos, by class
+    counts: list[dict[str, Cell]]  # the rows of counts.csv, with None for an empty cell
+    dots: list[dict[str, Cell]]  # image, class, x, y, origin, checked
+
+
+def prominence(density: ArrayLike) -> Floats:
+    """ρ for density [classes, rows, columns]: each class over the strongest; 0 on empty ground."""
+    return method.prominence(_checked(density))
+
+
+def analyse(
+    density: ArrayLike,
+    classes: Sequence[str],
+    *,
+    size: tuple[int, int] | None = None,
+    object_size: float | None = None,
+) -> Analysis:
+    """Counts, dots and regions for any counter's density [classes, rows, columns].
+
+    `size` is the photo's width and height, where the map is coarser than the photo.
+    `object_size` is a typical object's width in its pixels; without it, that is estimated.
+    """
+    values, names = _checked(density), check_classes(classes, "The list of classes")
+    if len(values) != len(names):
+        raise PromviewError(f"The density has {len(values)} channels, for {len(names)} classes.")
+    size = size or (values.shape[2], values.shape[1])
+    if min(size) < 1 or not (object_size is None or 0 < object_size < np.inf):
+        raise PromviewError("The photo’s size and the object size must be above 0.")
+    return _analysis(Density(values, size, object_size), names, {})
+
+
+def count_photo(
+    photo: str | PathLike[str],
+    model: str | PathLike[str] = DEFAULT,
+    *,
+    object_size: float | None = None,
+) -> Analysis:
+    """Count one photo with a model's name, or with a model file or an ONNX file."""
+    path, counter = Path(photo), open_counter(Choice(str(model), object_size=object_size))
+    density = counter.density(path.parent, path.name)
+    return _analysis(density, counter.card.classes, counter.card.calibration)
+
+
+def read_survey(path: str | PathLike[str]) -> SurveyCounts:
+    """Read a survey file, or a folder's survey. It is not changed, and may be open elsewhere."""
+    with snapshot(Path(path)) as survey:
+        sums = survey.sums()
+        return SurveyCounts(
+            tuple(each.name for each in survey.classes),
+            {each.name: sums.get(each.id, (0, 0))[0] for each in survey.classes},
+            list(CountRows(survey)),
+            list(writing.dot_rows(survey, writing.counted_dots(survey), empty_photos=False)),
+        )
+
+
+def _checked(density: ArrayLike) -> Floats:
+    values = np.array(density)  # a copy, because negative values are clipped in place
+    if values.ndim != 3 or not values.size or values.dtype.kind not in "fiu":
+        raise PromviewError(
+            f"The density must be numbers in the shape [classes, rows, columns], "
+            f"not {values.dtype} in the shape {list(values.shape)}."
+        )
+    return cleaned(values, "The density")
+
+
+def _analysis(density: Density, classes: tuple[str, ...], calibration: dict[str, Any]) -> Analysis:
+    def by_class(values: Any) -> dict[str, Any]:
+        return dict(zip(classes, values.tolist(), strict=True))
+
+    found = propose(density, calibration)
+    dots = [
+        Dot(x, y, classes[channel])
+        for (x, y), channel in zip(found.dot_xy.tolist(), found.dot_class, strict=True)
+    ]
+    homes: list[list[Dot]] = [[] for _ in found.peak]
+    for dot, region in zip(dots, found.dot_region, strict=True):
+        homes[region].append(dot)
+    regions = [
+        Region(
+            float(found.peak[index, 0]),
+            float(found.peak[index, 1]),
+            np.array(found.outline(index).corners),
+            by_class(found.mass[index]),
+            float(found.rival[index]),
+            tuple(classes[channel] for channel in np.flatnonzero(found.contested[index])),
+            REASONS[found.reason[index]] if found.queued[index] else None,
+            homes[index],
+        )
+        for index in np.lexsort((-found.priority, ~found.queued)).tolist()
+    ]
+    raw, filtered = method.masses(density.values)
+    return Analysis(
+        classes,
+        density.values,
+        by_class(np.bincount(found.dot_class, minlength=len(classes))),
+        by_class(raw),
+        by_class(filtered),
+        by_class((raw - filtered).clip(min=0)),
+        dots,
+        regions,
+    )
