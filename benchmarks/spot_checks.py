@@ -134,7 +134,7 @@ def stopping(population, seed):
             survey.check()
         checks = survey.fit()
         whole = estimate(survey.ground, checks)
-        remaining = checks_remaining(survey.ground, checks, whole, kind, population.precision)
+        remaining = checks_remaining(survey.ground, checks, whole, (0, kind), population.precision)
         forecast = forecast or 20 + (remaining or 0)
     yield "stopping", survey.look()
     yield "checks to stop", np.array([len(survey.found), forecast])

@@ -57,7 +57,7 @@ def cut(state: PhotoState, side: float | None = None) -> Cut:
         beyond_dots = proposal.mass.astype(float)
         np.subtract.at(beyond_dots, (proposal.dot_region, proposal.dot_class), 1)
         spare = spread(proposal.peak[unsettled], beyond_dots[unsettled])
-        doubt = spread(proposal.peak[unsettled], proposal.doubt[unsettled])
+        doubt = spread(proposal.peak[unsettled], (proposal.more + proposal.fewer)[unsettled])
 
     kept = _on_counted_ground(scope, xs, ys) | (confirmed + standing).any(axis=1)
     unknown = ~settled(state, boxes[kept])

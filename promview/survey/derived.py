@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from promview.survey.digests import store_digests
 from promview.survey.scope import Masses
 from promview.survey.state import PhotoState
 from promview.survey.tally import Tally, review_status, tally
 
 _FIRST = 1e9  # the priority of an area that a person left open or two people dispute
+_TALLIED = ", ".join(field.name for field in fields(Tally))
 
 
 def store_derived(
@@ -21,9 +23,10 @@ def store_derived(
     tallies = tally(state, masses) if counts else {}
     connection.execute("DELETE FROM tallies WHERE photo = ?", (photo,))
     connection.executemany(
-        f"INSERT INTO tallies VALUES (?, ?{', ?' * len(fields(Tally))})",
+        f"INSERT INTO tallies (photo, class, {_TALLIED}) VALUES (?, ?{', ?' * len(fields(Tally))})",
         [(photo, class_id, *vars(row).values()) for class_id, row in tallies.items()],
     )
+    store_digests(connection, photo, state)
 
     queued: set[tuple[str, str, float]] = set()
     settled = 0
@@ -56,5 +59,5 @@ def store_derived(
 
 
 def stored_tallies(connection: sqlite3.Connection, photo: str) -> dict[str, Tally]:
-    rows = connection.execute("SELECT * FROM tallies WHERE photo = ?", (photo,))
-    return {class_id: Tally(*values) for _, class_id, *values in rows}
+    rows = connection.execute(f"SELECT class, {_TALLIED} FROM tallies WHERE photo = ?", (photo,))
+    return {class_id: Tally(*values) for class_id, *values in rows}

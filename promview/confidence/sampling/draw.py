@@ -10,6 +10,7 @@ from promview.confidence.sampling.ledger import Draw, Ledger
 
 FOCUS = 0.75  # the part of the draw's attention that goes to the class whose precision is named
 CATCH_UP = 4.0  # how much likelier a photo added late is, until it has had its share of draws
+DECIMALS = 3  # of the frozen predictions
 
 
 def draw(
@@ -34,7 +35,7 @@ def draw(
     cell = candidates[chosen]
     photo = int(ground.photo[cell])
     odds = reach[-1] / sizes
-    moved = (ground.sums != ledger.sums).any(axis=(1, 2))
+    moved = (np.abs(ground.sums - ledger.sums) > 10.0**-DECIMALS).any(axis=(1, 2))
     changed = np.flatnonzero(moved | (emphasis != ledger.emphasis))
     return Draw(
         photo=photo,
@@ -46,7 +47,7 @@ def draw(
         spread=odds @ variance,
         unseen=(odds * emphases) @ np.maximum(variance, 1),
         changed=changed,
-        sums=ground.sums[changed],
+        sums=ground.sums[changed].round(DECIMALS),
         emphasis=emphasis[changed],
     )
 

@@ -128,22 +128,22 @@ def _borrowed(ground: Ground, checks: Fit, direct: Floats, group: Ints) -> Float
 
 
 def checks_remaining(
-    ground: Ground, checks: Fit, whole: Estimate, kind: int, precision: float
+    ground: Ground, checks: Fit, totals: Estimate, at: tuple[int, int], precision: float
 ) -> int | None:
-    """About how many more checks bring class `kind` of the first group within `precision`.
+    """About how many more checks bring the total `at` (group, class) within `precision`.
 
     None if there is no estimate to go by yet.
     """
-    now, done = whole.precision[0, kind], int(checks.answered[:, kind].sum())
-    left = int(ground.open.sum())
+    kind, now, left = at[1], totals.precision[at], int(ground.open.sum())
     if np.isnan(now):
         return None
-    least = 0 if now == 0 else min(max(FEWEST_TO_STOP - done, 0), left)
+    too_few = FEWEST_TO_STOP - int(checks.answered[:, kind].sum())
+    least = 0 if now == 0 else min(max(too_few, 0), left)
     if now <= precision:
         return least
     # Later draws come from less ground, so each tells more than the one before.
     gain = 1 + np.cumsum((left / np.arange(left, 0, -1.0)) ** 2) * checks.next_share[kind]
-    noise, unseen, skips = (part[0, kind] for part in (whole.noise, whole.unseen, whole.skips))
+    noise, unseen, skips = totals.noise[at], totals.unseen[at], totals.skips[at]
     reach = np.hypot(noise / np.sqrt(gain), unseen / gain) + skips / gain
-    enough = reach / (np.hypot(noise, unseen) + skips) * now <= precision
+    enough = reach * now <= precision * (np.hypot(noise, unseen) + skips)
     return max(int(enough.argmax()) + 1 if enough.any() else left, least)

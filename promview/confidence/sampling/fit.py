@@ -42,18 +42,24 @@ class Fit:
     unseen: Floats  # [C] what one slip adds to a total, times the weight of its photo
 
 
-def fit(ground: Ground, ledger: Ledger, found: Floats) -> Fit:
-    """`found` [T, C] holds the settled counts of the first T draws, with NaN for a skipped cell."""
-    draws = ledger.draws[: len(found)]
+def fit(ground: Ground, ledger: Ledger, found: Floats, waiting: Bools | None = None) -> Fit:
+    """`found` [T, C] holds each drawn cell's settled counts, with NaN for a skipped cell.
+
+    Draws marked `waiting` [T] have only just been made, and carry no weight yet.
+    """
+    draws = ledger.draws
+    if not draws:
+        return _without_draws(ground)
     photo = np.array([draw.photo for draw in draws])
     probability = np.array([draw.probability for draw in draws])[:, None]
     prediction = np.array([draw.prediction for draw in draws])
     weight = 1 / np.array([draw.spread for draw in draws])  # [T, C]
+    if waiting is not None:
+        weight[waiting] = 0
     answered = np.isfinite(found) & (weight > 0)
     error = np.where(answered, found - prediction[..., CONFIRMED] - prediction[..., DOTS], 0)
 
     owner, first, last, emphasis, sums = ledger.spells()
-    first, last = np.minimum(first, len(draws)), np.minimum(last, len(draws))
     turn = np.arange(len(draws))
     own = np.flatnonzero(np.isin(owner, photo))
     during = (owner[own] == photo[:, None]) & (first[own] <= turn[:, None])
@@ -86,12 +92,19 @@ def fit(ground: Ground, ledger: Ledger, found: Floats) -> Fit:
         photo=photo[order],
         answered=answered[order],
         terms=terms[order],
-        unanswered=((leverage + 1) * prediction[..., SCATTER] * ~answered)[order],
+        unanswered=((leverage + 1) * prediction[..., SCATTER] * (~answered & (weight > 0)))[order],
         effective=ratio(used.sum(axis=0) ** 2, (used**2).sum(axis=0)),
         next_share=ratio(shrinkage**2 / ledger.draws[-1].spread, used.sum(axis=0)),
         dispersion=ratio(((residual * scale) ** 2).sum(axis=0), answered.sum(axis=0)),
         unseen=np.sqrt(ratio((weight**3 * unseen).sum(axis=0), weight.sum(axis=0))),
     )
+
+
+def _without_draws(ground: Ground) -> Fit:
+    count = ground.sums[..., CONFIRMED] + ground.sums[..., DOTS]
+    none, zero = np.zeros((0, ground.classes)), np.zeros(ground.classes)
+    photo = np.zeros(0, int)
+    return Fit(count, count, 0 * count, photo, none > 0, none, none, zero, zero, zero, zero)
 
 
 def _regress(
