@@ -1,0 +1,74 @@
+"""The practice survey: drawn quadrats, with their true heads, in the user's promview folder."""
+
+import csv
+import itertools
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from promview.files import data_folder, replacing
+from promview.survey.database import SUFFIX
+from promview.survey.opening import create_survey
+from promview.survey.survey import Survey
+
+MODEL = "meadow"
+SEEDS = tuple(range(1, 13))
+TRUTH = "labels.csv"
+_DESCRIPTION = 0x010E  # the EXIF tag
+
+
+def practice_folder() -> Path:
+    return data_folder() / "Practice (drawn)"
+
+
+def is_practice(survey: Survey) -> bool:
+    folder = survey.folder.resolve()
+    return folder == practice_folder().resolve() and (folder / TRUTH).is_file()
+
+
+def create_practice_survey(
+    progress: Callable[[float], object] = lambda share: None, afresh: bool = False
+) -> Path:
+    """The file of the latest attempt, or with `afresh` of a new one. Nothing is counted here."""
+    folder = practice_folder()
+    if not all((folder / name).is_file() for name in (TRUTH, *map(_photo_name, SEEDS))):
+        draw_quadrats(folder, progress)
+    later = (folder / f"attempt {number}{SUFFIX}" for number in itertools.count(2))
+    latest = None
+    for file in itertools.chain([folder / f"survey{SUFFIX}"], later):
+        if not file.exists():
+            break
+        latest = file
+    if latest and not afresh:
+        return latest
+    create_survey(folder, file).close()
+    return file
+
+
+def draw_quadrats(folder: Path, progress: Callable[[float], object] = lambda share: None) -> None:
+    """Write the pictures, and last of all their labels."""
+    # Imported here because they would slow every launch.
+    from PIL import Image
+
+    from promview.practice.drawing.quadrat import Head, draw_quadrat
+
+    def draw(seed: int) -> tuple[Head, ...]:
+        quadrat, exif = draw_quadrat(seed), Image.Exif()
+        exif[_DESCRIPTION] = "Drawn by promview for practice. Not a photo."
+        with replacing(folder / _photo_name(seed)) as scratch:
+            Image.fromarray(quadrat.pixels).save(scratch, quality=92, exif=exif)
+        return quadrat.heads
+
+    rows: list[list[object]] = [["image", "class", "x1", "y1", "x2", "y2"]]
+    with ThreadPoolExecutor(2) as pool:
+        for done, (seed, heads) in enumerate(zip(SEEDS, pool.map(draw, SEEDS), strict=True), 1):
+            for head in heads:
+                box = [at + way * head.size / 2 for way in (-1, 1) for at in (head.x, head.y)]
+                rows.append([_photo_name(seed), head.class_name, *(round(e, 1) for e in box)])
+            progress(done / len(SEEDS))
+    with replacing(folder / TRUTH) as scratch, scratch.open("w", newline="") as file:
+        csv.writer(file).writerows(rows)
+
+
+def _photo_name(seed: int) -> str:
+    return f"drawn quadrat {SEEDS.index(seed) + 1}.jpg"
