@@ -20,8 +20,11 @@ class Basins:
     clump: Ints  # [B] basins with no deep valley between them share a number
 
 
-def find_basins(total: Floats, blur: float, ground: float, pooling: float) -> Basins:
-    """Group the cells of `total` [rows, columns] that are above `ground`. `blur` is in cells."""
+def find_basins(total: Floats, blur: float, ground: float, pooling: float, crowd: float) -> Basins:
+    """Group the cells of `total` [rows, columns] that are above `ground`. `blur` is in cells.
+
+    A pass joins two basins' clumps if it reaches both `crowd` and `pooling` times the lower peak.
+    """
     smooth = cv2.GaussianBlur(total, (0, 0), max(blur, 0.3), borderType=cv2.BORDER_REFLECT)
     smooth[smooth <= ground] = 0
     height = np.pad(
@@ -40,7 +43,7 @@ def find_basins(total: Floats, blur: float, ground: float, pooling: float) -> Ba
     tops = np.zeros(merged.max(initial=-1) + 1, peaks.dtype)
     np.maximum.at(tops, merged, peaks)
     lower, higher = merged[lower], merged[higher]
-    shallow = level >= pooling * np.minimum(tops[lower], tops[higher])
+    shallow = level >= np.maximum(pooling * np.minimum(tops[lower], tops[higher]), crowd)
     return Basins(
         cells=(cells // width - 1) * (width - 2) + cells % width - 1,
         basin=merged[labels[cells]],

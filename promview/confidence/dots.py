@@ -12,7 +12,7 @@ from promview.arrays import Floats, Ints
 
 Places = NDArray[np.complexfloating[Any, Any]]
 
-_CHUNK = 1 << 21
+_CHUNK = 1 << 20
 
 
 def sums(group: Ints, weight: Floats, count: int) -> Floats:
@@ -26,7 +26,8 @@ def sums(group: Ints, weight: Floats, count: int) -> Floats:
 
 def middles(group: Ints, place: Places, weight: Floats, count: int) -> Places:
     """[count] each group's centre of weight."""
-    x, y = sums(group, weight * place.real, count), sums(group, weight * place.imag, count)
+    x = sums(group, weight * place.real, count)
+    y = sums(group, weight * place.imag, count)
     return np.asarray((x + 1j * y) / np.maximum(sums(group, weight, count), 1e-300), complex)
 
 
@@ -56,7 +57,7 @@ def divide(
     or a radius over `reach[1]`. Returns each item's piece, and each piece's dots and first group.
     """
     piece, dots, origin = group.copy(), dots.copy(), np.arange(len(dots))
-    items = np.flatnonzero((dots > 1)[piece])
+    items = np.flatnonzero((dots > 1)[piece]).astype(np.int32)
     while len(items):
         crowded = np.flatnonzero(np.bincount(piece[items]))
         count, local = len(crowded), np.searchsorted(crowded, piece[items])

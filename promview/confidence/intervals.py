@@ -19,6 +19,7 @@ _BANDS = (1, 5)  # predicted counts are banded as none, 1 to 4, and 5 or more
 _DOT_DOUBT = 0.01  # in every dot that nobody has looked at, however clear
 _TOGETHER = 0.5  # the share of a photo's doubt that may all fall the same way
 _LEAST_BIAS = 0.08  # between photos, however well a class was counted in the checks
+_UNSEEN_MARGIN = 1.5  # the rate of traceless misses is known only roughly
 _LEAST_REACH = 1.0
 _USUAL_REACH = 2.0
 
@@ -63,7 +64,7 @@ class Rule:
     # The share by which all of a photo's dots may be off together. Chance errors grow only as a
     # square root, so this is what keeps a photo far larger than any check covered.
     bias: float
-    reach: Sequence[float]  # for each band: the units of doubt that cover the truth
+    reach: tuple[float, ...]  # for each band: the units of doubt that cover the truth
 
     def interval(self, standing: Standing) -> tuple[int, int]:
         down, up = (
@@ -84,10 +85,14 @@ class Rule:
 
     def _spreads(self, standing: Standing) -> list[tuple[float, float]]:
         """Downwards, then upwards: the size of chance error, and the most that errs together."""
-        dots = standing.unchecked
+        dots, unseen = standing.unchecked, self.unseen * standing.ground
+        chance, shared = _DOT_DOUBT * dots, self.bias * dots
         return [
-            (math.sqrt(doubt + _DOT_DOUBT * dots), _TOGETHER * doubt + self.bias * dots)
-            for doubt in (standing.fewer, standing.more + self.unseen * standing.ground)
+            (math.sqrt(standing.fewer + chance), _TOGETHER * standing.fewer + shared),
+            (
+                math.sqrt(standing.more + unseen + chance),
+                _TOGETHER * standing.more + _UNSEEN_MARGIN * unseen + shared,
+            ),
         ]
 
 
@@ -110,7 +115,7 @@ def fit_rules(checks: Sequence[Sequence[Check]]) -> list[Rule | None]:
         return max(_conformal(lent), *own, _USUAL_REACH)
 
     return [
-        Rule(shape.unseen, shape.bias, [reach(scored, band) for band, scored in enumerate(own)])
+        Rule(shape.unseen, shape.bias, tuple(map(reach, own, range(3))))
         if len(checked) >= FEWEST_CHECKS
         else None
         for shape, own, checked in zip(shapes, scores, checks, strict=True)
@@ -146,8 +151,8 @@ def contradicts(rule: Rule, checks: Iterable[Check]) -> bool:
 
 def card_rules(calibration: dict[str, Any], classes: Sequence[str]) -> list[Rule | None]:
     """The rules in a card's calibration, in the order of `classes`."""
-    stored = calibration.get("intervals", {})
-    return [Rule(**stored[name]) if name in stored else None for name in classes]
+    stored = [calibration.get("intervals", {}).get(name) for name in classes]
+    return [own and Rule(own["unseen"], own["bias"], tuple(own["reach"])) for own in stored]
 
 
 def _shape(checks: Sequence[Check]) -> Rule:

@@ -21,6 +21,7 @@ MOST_OBJECTS = 2_000_000  # in one photo
 
 _CELLS_ACROSS = 6  # a finer map is pooled until the smallest class is about this many cells wide
 _GROUND = 0.01  # objects in the area of the largest class; thinner density is empty ground
+_CROWD = 0.05  # in the same unit; thinner density is haze, which joins no neighbours
 _FAINTEST = 0.04  # the least mass that makes a region
 _MOST_DOTS = 4  # in a region that can be divided: as many as the eye takes in without counting
 _GRAIN = 0.25  # a cell with more mass is broken up, so that a crowd can be divided inside it
@@ -49,8 +50,7 @@ def propose(density: Density, calibration: dict[str, Any]) -> Proposal:
     size = density.object_size or estimate_object_size(density)
     widths = size * np.array(tuning.class_sizes or [1.0] * classes)
     grains, clump = _grains(density, widths, tuning)
-    weight = grains.counted.sum(axis=0)
-    region, dots, centre = _regions(grains, weight, clump, widths, tuning, density.size)
+    region, dots, centre = _regions(grains, clump, widths, tuning, density.size)
     count = len(dots)
 
     def by_region(layers: Floats) -> Floats:
@@ -124,18 +124,19 @@ def _grains(density: Density, widths: Floats, tuning: Tuning) -> tuple[_Grains, 
     factor = int(np.clip(widths.min() / max(density.cell) / _CELLS_ACROSS, 1, max(values.shape)))
     cell_x, cell_y = (side * factor for side in density.cell)
     pooled = values if factor == 1 else _pooled(values, factor, lambda strip: strip)
+    cell_share = min(1, cell_x * cell_y / widths.max() ** 2)
     basins = find_basins(
         pooled.sum(axis=0, dtype=np.float32),
         blur=min(tuning.blur * widths.min() / max(cell_x, cell_y), _CELLS_ACROSS),
-        ground=_GROUND * min(1, cell_x * cell_y / widths.max() ** 2),
+        ground=_GROUND * cell_share,
         pooling=tuning.pooling,
+        crowd=_CROWD * cell_share,
     )
     cells, basin = basins.cells, basins.basin
     raw = pooled.reshape(len(pooled), -1).take(cells, axis=1)
-    total = raw.sum(axis=0)
-    pieces = np.ceil(total / _GRAIN).astype(np.int32)
     share: Floats = np.ones(1, np.float32)
-    if not (whole := (pieces == 1).all()):
+    if not (whole := (raw.sum(axis=0) <= _GRAIN).all()):
+        pieces = np.ceil(raw.sum(axis=0) / _GRAIN).clip(1).astype(np.int32)
         cells, basin = np.repeat(cells, pieces), np.repeat(basin, pieces)
         raw = np.repeat(raw, pieces, axis=1)
         share = 1 / np.repeat(pieces, pieces).astype(np.float32)
@@ -148,21 +149,22 @@ def _grains(density: Density, widths: Floats, tuning: Tuning) -> tuple[_Grains, 
         layers = _pooled(values, factor, measure)
         return layers.reshape(*layers.shape[:-2], -1).take(cells, axis=-1) * share
 
+    counted = gathered(filtered) if tuning.dots_from == "filtered" else raw
+    rivals = gathered(rival)
     place = np.empty(len(cells), np.complex64)
-    for axis, index, side, end in (
-        (place.real, cells % pooled.shape[2], cell_x, density.size[0]),
-        (place.imag, cells // pooled.shape[2], cell_y, density.size[1]),
+    for axis, part, side, end in (
+        (place.real, np.remainder, cell_x, density.size[0]),
+        (place.imag, np.floor_divide, cell_y, density.size[1]),
     ):
         edges = np.minimum(np.arange(max(pooled.shape) + 1) * side, end)
-        axis[:] = ((edges[1:] + edges[:-1]) / 2).astype(np.float32)[index]
+        axis[:] = ((edges[1:] + edges[:-1]) / 2).astype(np.float32)[part(cells, pooled.shape[2])]
     if not whole:
         broken = np.flatnonzero(share < 1)
         spread = scatter(ranks(cells[broken]))
         source = np.unique(cells[broken], return_inverse=True)[1]
         spread -= middles(source, spread, np.ones(len(broken)), len(broken))[source]
         place[broken] += spread.real * cell_x + 1j * spread.imag * cell_y
-    counted = gathered(filtered) if tuning.dots_from == "filtered" else raw
-    return _Grains(place, basin, raw, counted, gathered(rival)), basins.clump
+    return _Grains(place, basin, raw, counted, rivals), basins.clump
 
 
 def _pooled(values: Floats, factor: int, measure: Callable[[Floats], Floats]) -> Floats:
@@ -178,13 +180,13 @@ def _pooled(values: Floats, factor: int, measure: Callable[[Floats], Floats]) ->
 
 def _regions(
     grains: _Grains,
-    weight: Floats,
     clump: Ints,
     widths: Floats,
     tuning: Tuning,
     photo: tuple[int, int],
 ) -> tuple[Ints, Ints, Places]:
     """Each grain's region (one past the last for none), and each region's dots and centre."""
+    weight = grains.counted.sum(axis=0)
     mass = sums(grains.basin, weight, len(clump))
     # Rounding a whole clump at once is what lets a crowd keep its mass.
     clump_dots = np.floor(np.bincount(clump, mass) + 1 - tuning.threshold).astype(np.int64)
@@ -192,9 +194,9 @@ def _regions(
     reach = (max(widths.min() / 4, 1.5), max(widths.max() * 0.75, 1.5))
     piece, dots, _ = divide(grains.basin, grains.place, weight, dots, _MOST_DOTS, reach)
 
-    # Squared weights keep a dot on its peak when faint mass trails off to one side.
-    centre = middles(piece, grains.place, np.square(weight, dtype=np.float64), len(dots))
     kept = np.flatnonzero((dots > 0) | (sums(piece, weight, len(dots)) >= _FAINTEST))
+    # Squared weights keep a dot on its peak when faint mass trails off to one side.
+    centre = middles(piece, grains.place, np.square(weight, out=weight), len(dots))
     # Pieces that are centred on one pixel cannot be outlined apart. Sorting gives reading order.
     pixel = _pixel_middle(centre[kept], photo)
     _, first, same = np.unique(pixel.imag * photo[0] + pixel.real, True, True)
@@ -211,9 +213,14 @@ def _place_dots(
     several = class_dots.sum(axis=1) > 1
     lone = np.flatnonzero(class_dots.sum(axis=1) == 1)
     shared = np.flatnonzero(np.append(several, False)[region])
-    dotted = (class_dots > 0)[region[shared]].T & (grains.counted[:, shared] > 0)
-    kind, grain = np.nonzero(dotted)
-    grain = shared[grain]
+    home, weighty = region[shared], []
+    for layer, own_dots in zip(grains.counted, class_dots.T, strict=True):
+        mass, densest = layer[shared], np.zeros(len(class_dots), layer.dtype)
+        np.maximum.at(densest, home, mass)
+        # The fringe is most of the grains and none of the weight.
+        weighty.append(shared[(mass > densest[home] / 100) & (own_dots > 0)[home]])
+    kind = np.repeat(np.arange(classes), [len(own) for own in weighty])
+    grain = np.concatenate(weighty)
     weight, at = grains.counted[kind, grain].astype(np.float64), grains.place[grain]
     wanted = (class_dots * several[:, None]).ravel()
     piece, dots, origin = divide(region[grain] * classes + kind, at, weight, wanted, 1, (0, 0))

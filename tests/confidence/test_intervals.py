@@ -61,7 +61,7 @@ doubts = st.floats(0, 50)
 def test_review_narrows_an_interval_and_never_takes_it_below_the_confirmed_dots(
     count, more, fewer, looked_at, still_open
 ):
-    rule = Rule(unseen=0.001, bias=0.05, reach=[1.2, 2.0, 1.7])
+    rule = Rule(unseen=0.001, bias=0.05, reach=(1.2, 2.0, 1.7))
     before = Standing(count, count, 0, more, fewer, 100)
     after = replace(
         before, confirmed=int(count * looked_at), more=more * still_open, fewer=fewer * still_open

@@ -148,6 +148,13 @@ def test_haze_over_empty_ground_gets_no_dots():
         assert found.dot_xy.shape == found.peak.shape == found.mass.shape == (0, 2)
 
 
+def test_thicker_haze_does_not_add_up_to_dots_beside_real_objects(blobs):
+    density = blobs([(60, 60, [1, 0]), (180, 120, [1, 0])], (512, 384), object_size=24)
+    density.values[1] += np.random.default_rng(0).uniform(0, 0.001, density.values[1].shape)
+    assert density.values[1].sum() > 6
+    assert propose(density, {}).dot_class.tolist() == [0, 0]
+
+
 def test_filtered_dots_leave_out_what_only_leaked(blobs):
     density = blobs([(100, 100, [1.15, 0.45])], object_size=24)
     assert len(propose(density, {}).dot_xy) == 2
