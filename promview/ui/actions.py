@@ -13,7 +13,9 @@ class Action:
     - "window.METHOD": always.
     - "controller.METHOD", or "MODULE:FUNCTION" taking the controller and a parent widget: while a
       survey is open. The module is imported on first use.
-    - "PAGE.METHOD": while that page is in sight.
+    - "PAGE.METHOD" or "PAGE.PART.METHOD": while that page is in sight.
+
+    A word after a space is passed to the method.
     """
 
     menu: str
@@ -38,25 +40,61 @@ class Gesture:
 
 MENUS = ("File", "Edit", "View", "Review", "Survey", "Help")
 ENTER = ("Return", "Enter")
+EXPORT = "promview.ui.export.dialog:show_export"
 
 # fmt: off
 ACTIONS = (
     Action("File", "Open a folder of photos…", "window.choose_folder", ("Ctrl+O",)),
     Action("File", "Open a survey file…", "window.choose_survey", ("Ctrl+Shift+O",)),
     Action("File", "Open the practice survey", "window.open_practice"),
+    Action("File", "Export…", EXPORT, ("Ctrl+E",), divided=True),
     Action("File", "Close the survey", "window.close_survey", ("Ctrl+W",), when="has_survey", divided=True),
     Action("File", "Quit", "window.close", ("Ctrl+Q",)),
 
     Action("Edit", "Undo", "controller.undo", ("Ctrl+Z",), when="can_undo", icon="undo"),
     Action("Edit", "Redo", "controller.redo", ("Ctrl+Shift+Z", "Ctrl+Y"), when="can_redo", icon="redo"),
 
-    Action("View", "Review", "window.show_review", ("Ctrl+1",), when="has_survey"),
-    Action("View", "Grid", "window.show_grid", ("Ctrl+2",), when="has_survey"),
-    Action("View", "Spot checks", "window.show_spot_checks", ("Ctrl+3",), when="has_survey"),
-    Action("View", "Summary", "window.show_summary", ("Ctrl+4",), when="has_survey"),
-    Action("View", "Teach", "window.show_teach", ("Ctrl+5",), when="has_survey"),
+    Action("View", "Review", "window.show_page review", ("Ctrl+1",), when="has_survey"),
+    Action("View", "Grid", "window.show_page grid", ("Ctrl+2",), when="has_survey"),
+    Action("View", "Spot checks", "window.show_page spot_checks", ("Ctrl+3",), when="has_survey"),
+    Action("View", "Summary", "window.show_page summary", ("Ctrl+4",), when="has_survey"),
+    Action("View", "Teach", "window.show_page teach", ("Ctrl+5",), when="has_survey"),
+    Action("View", "Next heatmap, or side by side", "review.display.next_map", ("V",), divided=True),
+    Action("View", "Next class in the heatmap", "review.display.next_class", ("C",)),
+    Action("View", "Fainter heatmap", "review.display.fainter", (",",), repeats=True),
+    Action("View", "Stronger heatmap", "review.display.stronger", (".",), repeats=True),
+    Action("View", "Hide every overlay, while held", "review.hide_overlays", ("H",)),
+    Action("View", "Magnifier", "review.switch_magnifier", ("M",), ticked="magnifying", icon="magnifier"),
+    Action("View", "Zoom in", "review.zoom_in", ("+", "="), divided=True, repeats=True),
+    Action("View", "Zoom out", "review.zoom_out", ("-",), repeats=True),
+    Action("View", "Whole photo, and back", "review.fit", ("Z",), icon="fit"),
     Action("View", "Switch between light and dark", "window.switch_theme", ("Ctrl+Shift+L",), divided=True),
     Action("View", "Follow the system's theme", "window.follow_system_theme"),
+
+    Action("Review", "Confirm and move on", "review.confirm", ENTER),
+    Action("Review", "Mark unsure", "review.session.mark_unsure", ("U",)),
+    Action("Review", "Skip for now", "review.session.skip", ("N",)),
+    Action("Review", "Back to the last region", "review.session.go_back", ("B",)),
+    Action("Review", "Let go of the dot, region or tool", "review.step_back", ("Esc",)),
+    Action("Review", "Go through the unsure regions", "review.session.go_through_unsure", ("Shift+U",)),
+    Action("Review", "Finish each photo before the next", "review.session.switch_photo_first", ticked="photo_first"),
+    Action("Review", "Add a dot", "review.add_dot", ("A",), divided=True),
+    Action("Review", "Mark the next dot", "review.session.mark_next", ("D",), repeats=True),
+    Action("Review", "Remove the marked dot", "review.session.remove_marked", ("Del", "Backspace")),
+    Action("Review", "Mark an area fully reviewed", "review.areas.complete_area", ("E",), divided=True),
+    Action("Review", "Mark the photo fully reviewed", "review.session.review_photo", ("Shift+Return", "Shift+Enter"), when="can_review_photo"),
+    Action("Review", "Previous photo", "review.previous_photo", ("W",), divided=True, repeats=True),
+    Action("Review", "Next photo", "review.next_photo", ("S",), repeats=True),
+    Action("Review", "Find a photo", "review.find_photo", ("Ctrl+F",)),
+
+    Action("Survey", "Count again…", "promview.ui.recount:show_recount", ("Ctrl+R",)),
+    Action("Survey", "Set the scale by dragging across an object", "review.areas.set_scale", ("L",), when="has_run", icon="ruler"),
+    Action("Survey", "Draw a rectangular frame", "review.areas.draw_rectangle", ("F",), divided=True),
+    Action("Survey", "Draw a polygon frame", "review.areas.draw_polygon", ("Shift+F",)),
+    Action("Survey", "Type the frame…", "review.areas.type_frame"),
+    Action("Survey", "Use this frame for all photos", "review.areas.frame_all", when="has_frame"),
+    Action("Survey", "Remove this photo’s frame", "review.areas.remove_frame", when="has_frame"),
+    Action("Survey", "Remove every photo’s frame", "review.areas.remove_frames"),
 
     Action("Help", "Keys", "window.show_keys", ("?", "F1"), icon="keys"),
     Action("Help", "About promview", "window.show_about"),

@@ -39,6 +39,13 @@ class Loader(QObject, Generic[Value]):
             self._kept.move_to_end(key)
         return self._kept.get(key)
 
+    def knows(self, key: Hashable) -> bool:
+        """Whether the work for a key is done, failed or on its way."""
+        with self._lock:
+            return any(
+                key in keys for keys in (self._kept, self._failures, self._waiting, self._started)
+            )
+
     def failure(self, key: Hashable) -> str | None:
         return self._failures.get(key)
 

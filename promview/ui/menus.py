@@ -4,14 +4,16 @@ import pkgutil
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtCore import QObject, QSize, Qt, Signal
+from PySide6.QtGui import QAction, QColor, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import QMainWindow, QPushButton, QToolButton
 
 from promview.ui.actions import ACTIONS, MENUS, Action
 from promview.ui.pages import PAGES
-from promview.ui.theme import icon
+from promview.ui.theme import colours, icon
 from promview.ui.widgets import tip
+
+TOOL_ICON = QSize(19, 19)
 
 
 def owner_name(action: Action) -> str:
@@ -43,7 +45,7 @@ class Menus(QObject):
     def refresh(self) -> None:
         pages = {page.name for page in PAGES}
         for action in ACTIONS:
-            made, owner = self._made[action.run], self._owner(owner_name(action))
+            made, owner = self._made[action.run], self._holder(action)
             made.setVisible(owner is not None or owner_name(action) not in pages)
             made.setEnabled(
                 owner is not None and bool(not action.when or getattr(owner, action.when))
@@ -71,13 +73,57 @@ class Menus(QObject):
         made.triggered.connect(partial(self._run, action))
         return made
 
+    def _holder(self, action: Action) -> object | None:
+        """What has the action's method and properties, if it is on offer now."""
+        holder = self._owner(owner_name(action))
+        if holder is not None and ":" not in action.run:
+            for part in action.run.split(".")[1:-1]:
+                holder = getattr(holder, part)
+        return holder
+
     def _run(self, action: Action, _ticked: bool = False) -> None:
-        owner = self._owner(owner_name(action))
+        holder = self._holder(action)
         try:
             if ":" in action.run:
-                pkgutil.resolve_name(action.run)(owner, self._window)
+                pkgutil.resolve_name(action.run)(holder, self._window)
             else:
-                getattr(owner, action.run.partition(".")[2])()
+                method, *arguments = action.run.rpartition(".")[2].split()
+                getattr(holder, method)(*arguments)
         finally:
             self.refresh()
         self.done.emit(action.run)
+
+
+class ActionButton(QPushButton):
+    """A button that carries out an action, and shows its key."""
+
+    def __init__(self, action: QAction, text: str, primary: bool = False) -> None:
+        super().__init__(text)
+        self._key = key_text(action.shortcut().toString())
+        self.setProperty("role", "primary" if primary else "plain")
+        self.setProperty("keyed", True)
+        self.setToolTip(action.toolTip())
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.clicked.connect(action.trigger)
+
+    def sizeHint(self) -> QSize:
+        return super().sizeHint() + QSize(self.fontMetrics().horizontalAdvance(self._key) + 12, 0)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        on_accent = self.property("role") == "primary" and self.isEnabled()
+        with QPainter(self) as painter:
+            font = painter.font()
+            font.setBold(False)
+            font.setPixelSize(12)
+            painter.setFont(font)
+            painter.setPen(QColor("#e6ffffff" if on_accent else colours().muted))
+            corner = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
+            painter.drawText(self.rect().adjusted(0, 0, -12, 0), corner, self._key)
+
+
+def tool_button(action: QAction) -> QToolButton:
+    made = QToolButton()
+    made.setDefaultAction(action)
+    made.setIconSize(TOOL_ICON)
+    return made

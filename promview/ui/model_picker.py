@@ -1,8 +1,8 @@
 """Choosing what counts the photos: a model on this computer, or somebody else's counter."""
 
 from pathlib import Path
+from typing import Final, Literal
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QFileDialog, QRadioButton, QWidget
 
 from promview.models import catalogue, model_file
@@ -11,17 +11,18 @@ from promview.models.counter import Choice
 from promview.ui.tasks import run_task
 from promview.ui.widgets import Banner, button, clear, column, label, literal, row, scrolled
 
+BEST_FIT: Final = "best fit"
+NO_MODEL: Final = "no model"
+Wish = Choice | Literal["best fit", "no model"]
+
 
 class ModelPicker(QWidget):
-    changed = Signal()
-
-    def __init__(self, automatic: bool) -> None:
-        """With `automatic`, the first offer is to let the photos decide."""
+    def __init__(self, new_survey: bool) -> None:
+        """A new survey may also let its photos decide, or go without a model."""
         super().__init__()
-        self._automatic = automatic
-        self._choices: list[Choice | None] = []
+        self._new_survey = new_survey
+        self._choices: list[Wish] = []
         self._buttons = QButtonGroup(self)
-        self._buttons.idToggled.connect(lambda _, on: on and self.changed.emit())
         self._offers = column(gap=12)
         self._trouble = Banner()
         others = row(
@@ -34,9 +35,8 @@ class ModelPicker(QWidget):
         self.reload()
 
     @property
-    def choice(self) -> Choice | None:
-        """None leaves the choice to the photos."""
-        return self._choices[self._buttons.checkedId()] if self._choices else None
+    def choice(self) -> Wish:
+        return self._choices[self._buttons.checkedId()] if self._choices else NO_MODEL
 
     def reload(self) -> None:
         """List the models afresh, as one may have been taught meanwhile."""
@@ -44,11 +44,14 @@ class ModelPicker(QWidget):
             self._buttons.removeButton(old)
         clear(self._offers)
         self._choices = []
-        if self._automatic:
+        if self._new_survey:
             words = "Looks at a few of your photos and picks the model that knows such scenes."
-            self._offer(None, "Best fit for the photos", words)
+            self._offer(BEST_FIT, "Best fit for the photos", words)
         for card in catalogue.list_models():
             self._offer_card(Choice(card.name), card)
+        if self._new_survey:
+            words = "Dot a few photos yourself, then teach a model of your own."
+            self._offer(NO_MODEL, "No model yet", words)
         if self._choices:
             self._buttons.button(0).setChecked(True)
 
@@ -87,7 +90,7 @@ class ModelPicker(QWidget):
         self._offer(choice, title, card.summary, card.cautions)
 
     def _offer(
-        self, choice: Choice | None, title: str, summary: str, cautions: tuple[str, ...] = ()
+        self, choice: Wish, title: str, summary: str, cautions: tuple[str, ...] = ()
     ) -> None:
         radio = QRadioButton(literal(title))
         radio.setMinimumWidth(1)

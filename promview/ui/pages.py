@@ -39,5 +39,8 @@ class Page(QWidget):
         it is in sight.
         """
 
+    def leave(self) -> None:
+        """The survey is about to close: stop any timer that reads it."""
+
     def pick_class(self, position: int) -> None:
         """The key of the class at this position in `controller.classes` was pressed."""

@@ -42,6 +42,13 @@ def thumbnails() -> Loader[QImage]:
     return Loader(PICTURE_BYTES // 8, QImage.sizeInBytes)
 
 
+def forget_pictures() -> None:
+    """Free the memory, and try again those that failed."""
+    pictures().empty()
+    thumbnails().empty()
+    pyramids.cache_clear()
+
+
 def as_image(pixels: Pixels) -> QImage:
     """A copy in the format that Qt draws fastest."""
     pixels = np.ascontiguousarray(pixels)

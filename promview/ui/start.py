@@ -31,7 +31,7 @@ class StartPage(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.picker = ModelPicker(automatic=True)
+        self.picker = ModelPicker(new_survey=True)
         self.trouble = Banner()
         self.progress = TaskProgress()
         self.open_button = button("Open a folder of photos…", self.folder_wanted.emit, "primary")

@@ -57,7 +57,7 @@ class Task(QObject):
         """For the work to call now and then, with the share done. Raises if it is cancelled."""
         if self.stop.is_set():
             raise Cancelled
-        self._post(lambda: isValid(self) and self.progressed.emit(share, text))
+        self._post(lambda: self.progressed.emit(share, text) if isValid(self) else None)
 
     def cancel(self) -> None:
         self.stop.set()

@@ -75,7 +75,7 @@ def counted(number: int, noun: str) -> str:
 def button(
     text: str,
     clicked: Callable[[], object] | None = None,
-    role: Literal["plain", "primary", "quiet", "chip"] = "plain",
+    role: Literal["plain", "primary", "quiet", "chip", "link"] = "plain",
 ) -> QPushButton:
     made = QPushButton(literal(text))
     made.setProperty("role", role)
@@ -140,7 +140,7 @@ def clear(layout: QLayout) -> None:
             clear(inner)
 
 
-def panel(role: Literal["card", "bar", "left", "right", "drop"], layout: QLayout) -> QFrame:
+def panel(role: Literal["card", "bar", "foot", "left", "right", "drop"], layout: QLayout) -> QFrame:
     made = QFrame()
     made.setProperty("role", role)
     made.setLayout(layout)
@@ -198,8 +198,10 @@ class Banner(QFrame):
 
     dismissed = Signal()
 
-    def __init__(self, closable: bool = True) -> None:
+    def __init__(self, closable: bool = True, flush: bool = False) -> None:
+        """A `flush` banner runs from edge to edge, and so has square corners."""
         super().__init__()
+        self.setProperty("flush", flush)
         self.message = label(wrap=True)
         self._offers = row()
         layout = row(self.message, self._offers)

@@ -21,7 +21,7 @@ class Camera(pg.ViewBox):  # type: ignore[misc]
         self.disableAutoRange()
         self._draw = draw
         self.photo: Box = (0, 0, 1, 1)
-        self.target: Box = self.photo  # what stays in view when the window is resized
+        self.wanted: Box = self.photo  # what stays in view when the window is resized
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         painter.save()
@@ -34,7 +34,7 @@ class Camera(pg.ViewBox):  # type: ignore[misc]
         return View.showing((left, top, right, bottom), *self._size(), ratio)
 
     def show_box(self, box: Box) -> None:
-        self.target = box
+        self.wanted = box
         self.setRange(QRectF(QPointF(*box[:2]), QPointF(*box[2:])), padding=0)
 
     def slide(self, by: QPointF) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
@@ -68,7 +69,7 @@ class PhotoCanvas(pg.GraphicsView):  # type: ignore[misc]
         self.setAcceptDrops(False)
         self.setProperty("role", "canvas")
         self.setAccessibleName("Photo")
-        self.set_tool(None)
+        self.viewport().setCursor(Qt.CursorShape.CrossCursor)
         pictures().loaded.connect(self._picture_loaded)
 
     @property
@@ -76,31 +77,41 @@ class PhotoCanvas(pg.GraphicsView):  # type: ignore[misc]
         return self.camera.view(self.devicePixelRatioF())
 
     @property
+    def moving(self) -> bool:
+        return self._moving.isActive()
+
+    @property
     def sharp(self) -> bool:
         """Whether the last drawing had every piece of the photo that it wanted."""
-        return bool(self._tiles and self._tiles.complete) and not self._moving.isActive()
+        return bool(self._tiles and self._tiles.complete) and not self.moving
 
     def show_photo(self, photo: PhotoFile | None, notice: str = "") -> None:
         """Show a photo, whole and bare unless it is already here, or a notice in its place."""
         self._notice = notice
         if photo != self.photo:
+            elsewhere = not (photo and self.photo and photo.path == self.photo.path)
             self.photo, self._tiles = photo, Tiles(photo) if photo else None
             self._layers, self.dots, self._pressed, self._dragging = (), None, None, None
             if photo:
                 self.camera.photo = (0, 0, *photo.size)
+            if elsewhere:
                 self.fit()
         self._redraw()
 
     def set_layers(self, layers: Sequence[Layer]) -> None:
         """What to draw over the photo, lowest first. The topmost Dots can be clicked."""
-        self._layers = layers
-        self.dots = next((each for each in reversed(layers) if isinstance(each, Dots)), None)
+        dots = next((each for each in reversed(layers) if isinstance(each, Dots)), None)
+        same = dots and self.dots and np.array_equal(dots.xy, self.dots.xy)
+        if isinstance(self._dragging, int) and not same:
+            self._pressed = self._dragging = None
+        self._layers, self.dots = layers, dots
         self._redraw()
 
     def set_bare(self, bare: bool) -> None:
         """Hide or show everything but the photo."""
-        self._bare = bare
-        self._redraw()
+        if bare != self._bare:
+            self._bare = bare
+            self._redraw()
 
     def set_caption(self, caption: str) -> None:
         self._caption = caption
@@ -112,9 +123,9 @@ class PhotoCanvas(pg.GraphicsView):  # type: ignore[misc]
 
     def set_tool(self, tool: Tool | None) -> None:
         """Give clicks and drags to a tool, or with None back to the dots."""
-        self.tool, self._pressed, self._dragging = tool, None, None
-        self.viewport().setCursor(Qt.CursorShape.CrossCursor)
-        self.viewport().update()
+        if tool is not self.tool:
+            self.tool, self._pressed, self._dragging = tool, None, None
+            self.viewport().update()
 
     def fit(self) -> None:
         self.zoom_to(self.camera.photo)
@@ -146,7 +157,7 @@ class PhotoCanvas(pg.GraphicsView):  # type: ignore[misc]
         else:
             self._moving.stop()
         self.viewport().update()
-        self.view_moved.emit(self.camera.target)
+        self.view_moved.emit(self.camera.wanted)
 
     def _redraw(self) -> None:
         self._scenery.forget()
@@ -159,13 +170,13 @@ class PhotoCanvas(pg.GraphicsView):  # type: ignore[misc]
     def _draw(self, painter: QPainter) -> None:
         view = self.view
         layers = [self._tiles, *(() if self._bare else self._layers)] if self._tiles else []
-        self._scenery.draw(painter, layers, view, self.camera.photo, self._moving.isActive())
+        self._scenery.draw(painter, layers, view, self.camera.photo, self.moving)
         if self._magnifying and self.pointer:
             draw_magnifier(painter, layers, view, self.pointer)
         if self.tool:
             self.tool.draw(painter, view)
         if isinstance(self._dragging, int) and self.dots and self.pointer:
-            colour = self.dots.colours[self.dots.kind[self._dragging]]
+            colour = self.dots.colours[int(self.dots.kind[self._dragging])]
             draw_dot(painter, view.point(self.pointer), self.dots.radius(view), colour, True)
         room = QRectF(0, 0, view.width, view.height)
         if notice := self._notice or (self._tiles and self._tiles.failure):
@@ -269,7 +280,7 @@ class PhotoCanvas(pg.GraphicsView):  # type: ignore[misc]
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
         if isinstance(self.centralWidget, Camera):
-            self.camera.show_box(self.camera.target)
+            self.camera.show_box(self.camera.wanted)
 
 
 def _write(painter: QPainter, room: QRectF, where: Qt.AlignmentFlag, text: str) -> None:

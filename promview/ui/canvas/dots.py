@@ -45,8 +45,8 @@ class Dots:
         places = view.points(self.xy[shown])
         if len(shown) > CROWD:
             cells = (places // radius).astype(np.int64) + 2
-            _, first = np.unique(cells[:, 0] << 16 | cells[:, 1], return_index=True)
-            shown, places = shown[first], places[first]
+            _, kept = np.unique(cells[:, 0] << 16 | cells[:, 1], return_index=True)
+            shown, places = shown[kept], places[kept]
         if not len(shown):
             return
         sheet = _sprites(tuple(self.colours), tuple(self.keys), radius, view.ratio)
@@ -60,7 +60,8 @@ class Dots:
         rows[:, 3] = self.checked[shown] * side
         rows[:, 4:] = side, side, 1 / view.ratio, 1 / view.ratio, 0, 1
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-        painter.drawPixmapFragments(*fragments.drawargs(), sheet)
+        first, number = fragments.drawargs()
+        painter.drawPixmapFragments(first, number, sheet)
 
 
 def draw_dot(

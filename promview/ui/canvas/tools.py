@@ -118,7 +118,7 @@ class PolygonTool(Tool):
         if self._corners:
             draft = view.polygon(Area.of([*self._corners, self._pointer]))
             draw_edge(painter, draft, "white", dashed=True)
-            painter.drawEllipse(draft[0], LEAST / 2, LEAST / 2)
+            painter.drawEllipse(draft.first(), LEAST / 2, LEAST / 2)
 
 
 def _spanning(first: Point, second: Point) -> Area:

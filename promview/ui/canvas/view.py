@@ -50,7 +50,8 @@ class View:
         return QPointF((point[0] - self.left) * self.scale, (point[1] - self.top) * self.scale)
 
     def points(self, xy: Floats) -> Floats:
-        return (xy - np.array([self.left, self.top])) * self.scale
+        places: Floats = (xy - np.array([self.left, self.top])) * self.scale
+        return places
 
     def rectangle(self, box: Box) -> QRectF:
         return QRectF(self.point(box[:2]), self.point(box[2:]))

@@ -1,0 +1,48 @@
+"""Starting the window."""
+
+import gc
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from promview.ui.theme import apply_theme, icon
+from promview.ui.trouble import reporting_errors
+from promview.ui.window import MainWindow
+
+COLLECT_MS = 2000
+
+
+def run(path: Path | None, practice: bool = False) -> int:
+    """Open the window on a folder, a survey file or the practice survey, until it is closed."""
+    app = QApplication(sys.argv[:1])
+    window = open_window(app, path, practice)
+    with reporting_errors(window):
+        return app.exec()
+
+
+def open_window(app: QApplication, path: Path | None, practice: bool = False) -> MainWindow:
+    # Python would collect garbage on whichever thread is running, but Qt's objects must be
+    # destroyed on this one.
+    gc.disable()
+    collector = QTimer(app, interval=COLLECT_MS)
+    collector.timeout.connect(_collect)
+    collector.start()
+    app.setApplicationName("promview")
+    app.setDesktopFileName("promview")
+    app.setWindowIcon(icon("promview"))
+    apply_theme()
+    app.styleHints().colorSchemeChanged.connect(lambda: apply_theme())
+    window = MainWindow()
+    window.show()
+    if practice:
+        QTimer.singleShot(0, window.open_practice)
+    elif path:
+        QTimer.singleShot(0, lambda: window.open_path(path))
+    return window
+
+
+def _collect() -> None:
+    """Look through the young objects, and now and then through all, which takes far longer."""
+    gc.collect(2 if gc.get_count()[2] >= 30 else 1)

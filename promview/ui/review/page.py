@@ -1,0 +1,278 @@
+"""Puts the review page together, and keeps its parts showing the session's place."""
+
+from collections.abc import Iterator
+
+from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QMenu, QToolButton
+
+from promview.geometry import Box, Point
+from promview.survey import queue
+from promview.survey.log import Entry
+from promview.survey.queue import Queued
+from promview.ui.canvas.canvas import PhotoCanvas
+from promview.ui.canvas.heat import Heat, Map, values_at
+from promview.ui.controller import Controller
+from promview.ui.menus import TOOL_ICON, tool_button
+from promview.ui.pages import Page
+from promview.ui.review.areas import Areas
+from promview.ui.review.display import Display
+from promview.ui.review.legend import Legend, values_text
+from promview.ui.review.photo_list import PhotoList
+from promview.ui.review.scene import Densities, marks
+from promview.ui.review.session import Session, region_box
+from promview.ui.review.sidebar import Sidebar
+from promview.ui.review.stage import Stage
+from promview.ui.theme import icon
+from promview.ui.widgets import column, panel, row
+
+AHEAD = 6  # regions got ready before they are asked for
+FRAME_ACTIONS = (
+    "draw_rectangle",
+    "draw_polygon",
+    "type_frame",
+    "frame_all",
+    "remove_frame",
+    "remove_frames",
+)
+
+
+class ReviewPage(Page):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller)
+        self.session = session = Session(controller, self)
+        self.areas = Areas(controller, session, self)
+        self.photos, self.display = PhotoList(controller), Display()
+        self.stage, self.legend = Stage(), Legend()
+        self.sidebar = Sidebar(controller, session, controller.menus)
+        self.magnifying = False
+        self._densities = Densities(controller, self)
+        self._ahead: Iterator[None] = iter(())
+        self._preparer = QTimer(self, singleShot=True, interval=15)
+        self._lay_out()
+
+        self.stage.canvas_made.connect(self._connect_canvas)
+        self.stage.arrange(self.display.maps)
+        self.setFocusProxy(self.canvas)
+        self.display.changed.connect(self._display_changed)
+        self.photos.chosen.connect(session.show_photo)
+        self.areas.tool_changed.connect(self._draw)
+        self._densities.loaded.connect(self._density_loaded)
+        self._preparer.timeout.connect(self._prepare_one)
+        session.moved.connect(self._moved)
+        session.updated.connect(self._marked_changed)
+        controller.place_wanted.connect(session.show_photo)
+        controller.turned.connect(self._turned)
+        controller.counting.progressed.connect(self._counting_progressed)
+        session.restore_place()
+
+    @property
+    def canvas(self) -> PhotoCanvas:
+        return self.stage.canvases[0]
+
+    def refresh(self) -> None:
+        self.session.keep_up()
+        photo = self.controller.survey.photos[self.session.photo]
+        self.display.offer(self.controller.classes)
+        self.photos.refresh(photo)
+        self.sidebar.refresh(photo)
+        self._draw()
+        self._ahead = self._preparations()
+        if not self._preparer.isActive():
+            self._preparer.start()
+
+    def pick_class(self, position: int) -> None:
+        self.session.pick_class(position)
+
+    def leave(self) -> None:
+        self._preparer.stop()
+        self._densities.empty()
+        self.session.leave()
+
+    # Actions
+
+    def confirm(self) -> None:
+        if self.areas.tool:
+            self.areas.tool.finish()
+        elif self.photos.find_text.hasFocus():
+            self.photos.step(1)
+            self.setFocus()
+        elif self.session.region or queue.progress(self.controller.survey).open:
+            self.session.confirm()
+        elif self.sidebar.confirm.isEnabled():
+            self.controller.show_page("spot_checks")
+
+    def step_back(self) -> None:
+        if self.areas.tool:
+            self.areas.put_down()
+        elif not self.photos.find_text.hasFocus():
+            self.session.step_back()
+        self.setFocus()
+
+    def add_dot(self) -> None:
+        """Add a dot without the mouse: at the region's peak, or in the middle of the view."""
+        left, top, right, bottom = self.canvas.view.box
+        self.session.add_dot(self.session.free_place() or ((left + right) / 2, (top + bottom) / 2))
+
+    def next_photo(self) -> None:
+        self.photos.step(1)
+
+    def previous_photo(self) -> None:
+        self.photos.step(-1)
+
+    def find_photo(self) -> None:
+        self.photos.find_text.setFocus()
+        self.photos.find_text.selectAll()
+
+    def zoom_in(self) -> None:
+        self.canvas.zoom(1.4)
+
+    def zoom_out(self) -> None:
+        self.canvas.zoom(1 / 1.4)
+
+    def fit(self) -> None:
+        """The whole photo or, if that is what shows, the region in hand."""
+        whole = self.canvas.camera.photo
+        self.canvas.zoom_to(
+            self.session.box or whole if self.canvas.camera.wanted == whole else whole
+        )
+
+    def switch_magnifier(self) -> None:
+        self.magnifying = not self.magnifying
+        self._draw()
+
+    def hide_overlays(self) -> None:
+        self.setFocus()
+        self._set_bare(True)
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if not event.isAutoRepeat():
+            self._set_bare(False)
+
+    def event(self, event: QEvent) -> bool:
+        # The key's release would go to another window or page.
+        if event.type() in (QEvent.Type.WindowDeactivate, QEvent.Type.Hide):
+            self._set_bare(False)
+        return super().event(event)
+
+    # Keeping the parts in step
+
+    def _lay_out(self) -> None:
+        menus = self.controller.menus
+        frame = QToolButton()
+        frame.setText("Count frame")
+        frame.setToolTip("Count frame")
+        frame.setIcon(icon("frame"))
+        frame.setIconSize(TOOL_ICON)
+        frame.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        frame.setMenu(QMenu(frame))
+        frame.menu().addActions([menus[f"review.areas.{name}"] for name in FRAME_ACTIONS])
+        runs = "review.areas.set_scale", "review.switch_magnifier", "review.fit"
+        tools = row(self.display, None, frame, *(tool_button(menus[run]) for run in runs), gap=2)
+        tools.setContentsMargins(8, 6, 8, 6)
+        middle = column(tools, self.areas.offer, self.stage, self.legend, gap=0)
+        middle.setStretchFactor(self.stage, 1)
+        left, right = panel("left", column(self.photos)), panel("right", column(self.sidebar))
+        left.setFixedWidth(244)
+        right.setFixedWidth(316)
+        self.setLayout(row(left, middle, right, gap=0))
+
+    def _connect_canvas(self, canvas: PhotoCanvas) -> None:
+        session = self.session
+        canvas.dots_movable = True
+        canvas.ground_clicked.connect(lambda x, y: session.add_dot((x, y)))
+        canvas.dot_clicked.connect(lambda dot: session.mark(self._dots.dot(dot)))
+        canvas.dot_right_clicked.connect(lambda dot: session.remove_dot(self._dots.dot(dot)))
+        canvas.dot_dragged.connect(lambda dot, x, y: session.move_dot(self._dots.dot(dot), (x, y)))
+        canvas.hovered.connect(self._show_values)
+
+    def _moved(self, box: Box | None) -> None:
+        self.refresh()
+        self.canvas.zoom_to(box or self.canvas.camera.photo)
+        self.controller.menus.refresh()
+
+    def _marked_changed(self) -> None:
+        self.refresh()
+        dot, view = self.session.marked, self.canvas.view
+        left, top, right, bottom = view.box
+        if dot and not (left < dot.x < right and top < dot.y < bottom):
+            self.canvas.slide(
+                view.point(((left + right) / 2, (top + bottom) / 2)) - view.point((dot.x, dot.y))
+            )
+
+    def _turned(self, entries: list[Entry]) -> None:
+        if self.isVisible():
+            self.session.follow(entries)
+
+    def _display_changed(self) -> None:
+        if self.display.maps != self.stage.maps:
+            self.stage.arrange(self.display.maps)
+        self._draw()
+
+    def _density_loaded(self, photo: str) -> None:
+        if photo == self.session.photo:
+            self._draw()
+
+    def _counting_progressed(self) -> None:
+        if self.session.region is None:
+            self.sidebar.refresh(self.controller.survey.photos[self.session.photo])
+
+    def _set_bare(self, bare: bool) -> None:
+        for canvas in self.stage.canvases:
+            canvas.set_bare(bare)
+
+    def _draw(self) -> None:
+        photo = self.session.photo
+        file = self.controller.photo_file(photo)
+        notice = "" if file else self.controller.unreadable(photo) or ""
+        self._dots = self.controller.dots(photo)
+        over = marks(self.session, self._dots)
+        heats = [self._heat(map) for map in self.stage.maps]
+        for canvas, heat, map in zip(self.stage.canvases, heats, self.stage.maps, strict=True):
+            title = "" if len(heats) == 1 else map.value if map else "Photo"
+            canvas.show_photo(file, notice)
+            canvas.set_layers([heat, *over] if heat else over)
+            canvas.set_caption(self.areas.instruction or title)
+            canvas.set_magnifying(self.magnifying)
+            canvas.set_tool(self.areas.tool)
+        shown = [heat for heat in heats if heat]
+        peak = shown[0].peak if shown else 0.0
+        self.legend.describe([heat.map for heat in shown], self.display.class_id is not None, peak)
+
+    def _heat(self, map: Map | None) -> Heat | None:
+        unpacked, wanted = self._densities.get(self.session.photo), self.display.class_id
+        known = self.session.state.model_classes
+        if map is None or unpacked is None or wanted not in (None, *known):
+            return None
+        channel = known.index(wanted) if wanted else None
+        return Heat(*unpacked, map, channel, self.display.opacity.value() / 100)
+
+    def _show_values(self, point: Point | None) -> None:
+        text = f"{point[0]:.0f}, {point[1]:.0f}" if point else ""
+        if point and (heat := self._heat(Map.PROMINENCE)):
+            names = self.controller.survey.class_table.names()
+            channels = [names[each] for each in self.session.state.model_classes]
+            values = values_text(values_at(heat.density, point), channels, heat.channel, heat.peak)
+            text = f"{values}   ·   {text}"
+        self.legend.values.setText(text)
+
+    def _prepare_one(self) -> None:
+        for _ in self._ahead:
+            self._preparer.start()
+            return
+
+    def _preparations(self) -> Iterator[None]:
+        """Get the next places ready, one at each turn, so that no key waits behind them all."""
+        places: list[tuple[str, str | None]] = [
+            *self.session.upcoming(AHEAD if self.session.region else 2)
+        ]
+        if self.session.region is None:
+            places[:0] = [(photo.id, None) for photo in self.photos.neighbours()]
+        for photo, key in places:
+            state, file = self.controller.survey.state(photo), self.controller.photo_file(photo)
+            if file:
+                region = self.session.region_of(Queued(photo, key)) if key else None
+                box = region_box(state, region.outline) if region else (0, 0, *file.size)
+                self.canvas.prefetch(file, box)
+            self._densities.get(photo)
+            yield
