@@ -25,6 +25,7 @@ CREATE TABLE photos (
     id TEXT PRIMARY KEY, position INTEGER NOT NULL UNIQUE, path TEXT NOT NULL,
     sha256 TEXT, bytes INTEGER, modified_ns INTEGER,
     width INTEGER, height INTEGER, captured_at TEXT, latitude REAL, longitude REAL,
+    map TEXT, coverage BLOB, file TEXT NOT NULL DEFAULT 'present',
     run TEXT, tried_run TEXT, error TEXT, strangeness REAL,
     -- The rest is derived from the result and the log.
     status TEXT NOT NULL DEFAULT 'uncounted', excluded TEXT, count INTEGER NOT NULL DEFAULT 0,
@@ -36,6 +37,9 @@ CREATE INDEX photos_by_run ON photos (tried_run);
 CREATE TABLE results (
     photo TEXT NOT NULL, run TEXT NOT NULL, masses TEXT NOT NULL,
     proposal BLOB NOT NULL, density BLOB NOT NULL, PRIMARY KEY (photo, run)
+);
+CREATE TABLE overlaps (
+    first TEXT NOT NULL, second TEXT NOT NULL, matrix TEXT NOT NULL, PRIMARY KEY (first, second)
 );
 CREATE TABLE log (
     position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, step TEXT NOT NULL, at TEXT NOT NULL,
@@ -64,9 +68,18 @@ CREATE TABLE tallies (
     photo TEXT NOT NULL, class TEXT NOT NULL, count INTEGER, model_count INTEGER,
     added INTEGER, removed INTEGER, relabelled_in INTEGER, relabelled_out INTEGER,
     confirmed INTEGER, raw REAL, filtered REAL, contested_open INTEGER,
-    more REAL, fewer REAL, ground REAL, unsure INTEGER,
+    more REAL, fewer REAL, ground REAL, unsure INTEGER, model_more REAL, model_fewer REAL,
     PRIMARY KEY (photo, class)
 ) WITHOUT ROWID;
+CREATE TABLE digests (
+    photo TEXT PRIMARY KEY, scope TEXT NOT NULL, classes TEXT NOT NULL, cells BLOB NOT NULL,
+    corrections TEXT NOT NULL, contests TEXT NOT NULL
+);
+CREATE TABLE waiting_dots (
+    photo TEXT NOT NULL, class TEXT NOT NULL, dots INTEGER NOT NULL, contest REAL NOT NULL,
+    PRIMARY KEY (photo, class)
+) WITHOUT ROWID;
+CREATE INDEX waiting_by_contest ON waiting_dots (class, contest DESC);
 CREATE TABLE totals (class TEXT PRIMARY KEY, count INTEGER, model_count INTEGER, photos INTEGER);
 CREATE TRIGGER tally_added AFTER INSERT ON tallies BEGIN
     INSERT INTO totals VALUES (new.class, new.count, new.model_count, 1) ON CONFLICT DO UPDATE

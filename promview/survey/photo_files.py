@@ -5,14 +5,17 @@ from typing import Any
 
 from promview.errors import PromviewError
 from promview.files import checksum
+from promview.photos.coverage import packed_coverage
+from promview.photos.georeference import read_georeference
 from promview.photos.reading import read_info
+from promview.survey.database import encode
 from promview.survey.survey import Survey
 
 
 def file_facts(folder: Path, name: str) -> dict[str, Any]:
     """The columns of a photo's row that come from its file."""
     path = folder / name
-    info = read_info(path)
+    info, place = read_info(path), read_georeference(path)
     try:
         stat, sha256 = path.stat(), checksum(path)
     except OSError as error:
@@ -26,6 +29,9 @@ def file_facts(folder: Path, name: str) -> dict[str, Any]:
         "captured_at": info.captured_at,
         "latitude": info.latitude,
         "longitude": info.longitude,
+        "map": place and encode(vars(place)),
+        "coverage": packed_coverage(path),
+        "file": "present",
     }
 
 

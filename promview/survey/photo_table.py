@@ -1,12 +1,15 @@
 """The survey's list of photos."""
 
 import hashlib
+import json
 import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
 from typing import Any
 
 from promview.errors import PromviewError
+from promview.photos.coverage import Coverage
+from promview.photos.georeference import Georeference
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,13 @@ class Photo:
     open: int  # queued regions, by their state
     settled: int
     unsure: int
+    # "present", "missing", "altered" since its review, or "replaced" by a new row for its path
+    file: str = "present"
+    map: str | None = None  # a GeoTIFF's georeference, as JSON
+
+    @property
+    def georeference(self) -> Georeference | None:
+        return Georeference(**json.loads(self.map)) if self.map else None
 
     @property
     def has_count(self) -> bool:
@@ -64,6 +74,11 @@ class PhotoTable:
     def where(self, condition: str, *values: object) -> list[Photo]:
         query = f"SELECT {_COLUMNS} FROM photos WHERE {condition} ORDER BY position"
         return [Photo(*row) for row in self._db.execute(query, values)]
+
+    def coverage(self, photo_id: str) -> Coverage | None:
+        """Where a mosaic holds data; None where all of a photo does."""
+        row = self._db.execute("SELECT coverage FROM photos WHERE id = ?", (photo_id,)).fetchone()
+        return Coverage.unpack(row[0]) if row[0] else None
 
     def add(self, paths: Iterable[str]) -> list[str]:
         """Append a photo for each path and return the ids, which every copy derives alike."""

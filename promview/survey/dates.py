@@ -1,0 +1,80 @@
+"""Visits as people write them, so that one day is one visit and visits come in order."""
+
+import re
+from datetime import date
+
+from promview.errors import PromviewError
+
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+_SEASONS = {"spring": 4, "summer": 7, "autumn": 10, "fall": 10}
+_TIME = re.compile(r"[ t]\d\d?:\d\d.*")
+
+
+def iso_date(text: str, day_first: bool | None = None) -> str | None:
+    """The day that the text names, or None where it is no date, such as "2" or "spring".
+
+    01/02/2024 is refused unless `day_first` says how to read it.
+    """
+    readings = _readings(text)
+    if len(set(readings.values())) > 1:
+        if day_first is None:
+            raise PromviewError(
+                f"The date “{text}” could be {readings[True]} or {readings[False]}. "
+                "Write it year first, as one of those."
+            )
+        return readings[day_first]
+    return next(iter(readings.values()), None)
+
+
+def is_day_first(texts: list[str]) -> bool | None:
+    """How a column writes its dates, where some can be read in only one way and all agree."""
+    ways = {way for text in set(texts) if len(found := _readings(text)) == 1 for way in found}
+    ways.discard(None)
+    return ways.pop() if len(ways) == 1 else None
+
+
+def calendar_order(visit: str) -> tuple[int, int]:
+    """Year and month, as far as a visit names them, so that May comes before June."""
+    words = re.findall(r"[a-z]+|\d+", visit.casefold())
+    year = next((int(word) for word in words if re.fullmatch(r"(19|20)\d\d", word)), 0)
+    if numeric := re.match(r"\d{4}-(\d\d)", visit):
+        return year, int(numeric[1])
+    return year, next(filter(None, (_month(w) or _SEASONS.get(w) for w in words)), 0)
+
+
+def _month(word: str) -> int | None:
+    return next(
+        (n for n, name in enumerate(_MONTHS, 1) if word[2:] and name.startswith(word)), None
+    )
+
+
+def _readings(text: str) -> dict[bool | None, str]:
+    """Each valid reading, under whether it takes the day first; None where that is not in doubt."""
+    plain = re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", _TIME.sub("", text.casefold()))
+    if compact := re.fullmatch(r"((?:19|20)\d\d)(\d\d)(\d\d)", plain):
+        plain = "-".join(compact.groups())
+    words = re.split(r"[-/._, ]+", plain.strip(". "))
+    numbers = [word for word in words if re.fullmatch(r"[0-9]{1,4}", word)]
+    months = [month for word in words if (month := _month(word))]
+    if len(words) != 3 or len(numbers) + len(months) != 3 or len(months) > 1:
+        return {}
+    orders: dict[bool | None, tuple[str, str | int, str]]
+    if months:
+        year, day = numbers if len(numbers[0]) == 4 else numbers[::-1]
+        orders = {None: (year, months[0], day)}
+    elif len(numbers[0]) == 4:
+        orders = {None: (numbers[0], numbers[1], numbers[2])}
+    else:
+        first, second, year = numbers
+        orders = {True: (year, second, first), False: (year, first, second)}
+    found = {}
+    for way, (year, month, day) in orders.items():
+        if len(year) in (2, 4):
+            try:
+                found[way] = date(int(f"20{year}"[-4:]), int(month), int(day)).isoformat()
+            except ValueError:
+                continue
+    return found
