@@ -45,7 +45,9 @@ class Composer:
             for image, scene in scenes.items()
             if image.startswith(("clover-sward", "ground")) and not len(scene.names)
         ]
-        self.photos = [*scenes.values(), *others]
+        # Crowds of yellow heads are scarce among the photos, and crowds of daisies are not.
+        lawns = [scene for scene in scenes.values() if (scene.names == "daisy").sum() >= 4]
+        self.photos = [*scenes.values(), *others, *(_gilded(random, lawn) for lawn in lawns[::2])]
         # Crowded photos are few, and teach the most.
         weights = np.array([max(len(scene.names), 0.7) ** 0.65 for scene in self.photos])
         self.chances = np.cumsum(weights / weights.sum())
@@ -155,6 +157,21 @@ def _drawn(seed: int) -> Scene:
     boxes = [np.add([h.x, h.y] * 2, np.array([-1, -1, 1, 1]) * h.size / 2) for h in quadrat.heads]
     names = [head.class_name if head.wear < 0.5 else IGNORE for head in quadrat.heads]
     return Scene(quadrat.pixels, np.array(boxes), np.array(names, object))
+
+
+def _gilded(random: Generator, photo: Scene) -> Scene:
+    """The photo with its daisies' rays turned yellow, which makes them yellow composites."""
+    within = np.zeros(photo.pixels.shape[:2], np.float32)
+    for name, box in zip(photo.names, photo.boxes, strict=True):
+        if name in ("daisy", IGNORE):
+            cv2.ellipse(within, ((box[:2] + box[2:]) / 2, (box[2:] - box[:2]) * 1.3, 0), 1, -1)
+    red, green, blue = photo.pixels.astype(np.float32).transpose(2, 0, 1)
+    white = ((blue / (green + 1) - 0.45) * 4).clip(0, 1) * (blue / 90).clip(0, 1)
+    share = np.maximum(white, (red > green + 10) * 1.0) * cv2.blur(within, (3, 3))
+    gold = np.maximum(red, green)[..., None] * (1, random.uniform(0.76, 0.92), 0.06)
+    pixels = photo.pixels + (gold - photo.pixels) * share[..., None]
+    names = np.where(photo.names == "daisy", "yellow composite", photo.names)
+    return Scene(pixels.astype(np.uint8), photo.boxes, names)
 
 
 def _resized(pixels: np.ndarray, zoom: float) -> np.ndarray:
