@@ -64,7 +64,7 @@ def look(pixels: Pixels) -> Floats:
     pixels = pixels[top : top + VIEW, left : left + VIEW]
     size = [max(8, side // _SHRINK) for side in pixels.shape[1::-1]]
     small = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
-    lab = cv2.cvtColor(small, cv2.COLOR_RGB2LAB).astype(np.float32) - np.float32((0, 128, 128))
+    lab = cv2.cvtColor(small, cv2.COLOR_RGB2LAB) - np.array([0, 128, 128], np.float32)
     light, red, yellow = (np.ascontiguousarray(lab[..., channel]) for channel in range(3))
     chroma = np.hypot(red, yellow)
     found = [

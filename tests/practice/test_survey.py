@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from promview.exchange.labels.reading import read_labels
+from promview.geometry import Area
+from promview.practice import outcome
+from promview.practice import survey as practice
+from promview.survey import review
+from promview.survey.opening import open_survey
+
+
+@pytest.fixture(autouse=True)
+def two_quadrats(monkeypatch):
+    monkeypatch.setattr(practice, "SEEDS", practice.SEEDS[:2])
+
+
+def test_the_practice_is_marked_as_drawn_and_keeps_each_attempt(survey):
+    first = practice.create_practice_survey()
+    with open_survey(first) as opened:
+        assert practice.is_practice(opened)
+        assert [photo.path for photo in opened.photos] == [f"drawn quadrat {n}.jpg" for n in (1, 2)]
+    with Image.open(first.parent / "drawn quadrat 1.jpg") as picture:
+        assert "Not a photo" in picture.getexif()[0x010E]
+    assert not practice.is_practice(survey)
+
+    assert practice.create_practice_survey() == first
+    second = practice.create_practice_survey(afresh=True)
+    assert second != first
+    assert first.exists()
+    assert practice.create_practice_survey() == second
+
+
+def test_a_lost_picture_is_drawn_again_the_same():
+    picture = practice.create_practice_survey().parent / "drawn quadrat 2.jpg"
+    before = picture.read_bytes()
+    picture.unlink()
+    practice.create_practice_survey()
+    assert picture.read_bytes() == before
+
+
+def test_the_outcome_follows_the_review(survey, plots):
+    (plots.folder / "labels.csv").write_text(
+        "image,class,x1,y1,x2,y2\na.jpg,cow,50,50,70,70\na.jpg,pup,190,70,210,90\n"
+        "a.jpg,pup,290,230,310,250\nb.jpg,bull,90,90,110,110\nb.jpg,cow,240,190,260,210\n"
+        "b.jpg,cow,10,290,30,310\n"
+    )
+    truth = read_labels(plots.folder)
+    a, b, _ = (photo.id for photo in survey.photos)
+
+    def total():
+        return outcome.overall(outcome.scores(survey, truth))
+
+    # One cow too many in a.jpg does not make up for the one missed in b.jpg.
+    assert total() == outcome.Score(true_count=6, model_count=5, count=5, model_error=3, error=3)
+    assert "the same" in outcome.verdict(total())
+
+    (doubted,) = survey.state(a).dots.inside(Area.rectangle(280, 220, 40, 40))
+    pup = survey.class_table.find("pup")
+    review.relabel_dot(survey, a, doubted.id, pup)
+    review.define_class(survey, "weaner", class_id=pup)
+    assert "by 67%: from 3 to 1" in outcome.verdict(total())
+    assert outcome.scores(survey, truth)["weaner"].true_count == 2
+
+    review.set_frame(survey, b, Area.rectangle(50, 50, 300, 200))
+    assert (total().true_count, total().error) == (5, 0)
+
+    review.add_dots(survey, a, [(x, 10, pup) for x in np.arange(20, 120, 25)])
+    assert "rose" in outcome.verdict(total())
