@@ -91,7 +91,8 @@ class Rule:
             (math.sqrt(standing.fewer + chance), _TOGETHER * standing.fewer + shared),
             (
                 math.sqrt(standing.more + unseen + chance),
-                _TOGETHER * standing.more + _UNSEEN_MARGIN * unseen + shared,
+                # Both are estimates of the same misses: one by area, and one by dots.
+                _TOGETHER * standing.more + max(_UNSEEN_MARGIN * unseen, shared),
             ),
         ]
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from promview.exchange.tables import Cell, write_table
+from promview.survey.intervals import Intervals
 from promview.survey.photo_table import Photo
 from promview.survey.survey import Survey
 from promview.survey.tally import Tally
@@ -30,7 +31,7 @@ COLUMNS = {
     "removed": ("integer", "Model dots that a person took away."),
     "relabelled_in": ("integer", "Model dots of another class that a person gave this one."),
     "relabelled_out": ("integer", "Model dots of this class that a person gave another."),
-    "confirmed": ("integer", "Dots that a person made or confirmed."),
+    "confirmed": ("integer", "Dots that a person made or confirmed, outside unsure areas."),
     "unsure": ("integer", "Areas marked unsure, or disputed, that may hold this class."),
     "model": ("string", "The model whose dots stand in this photo."),
     "excluded": ("string", "Why the photo is left out of every count, if it is."),
@@ -50,6 +51,7 @@ class CountRows:
         survey.refresh()
         self._survey = survey
         self._classes = survey.classes
+        self._intervals = Intervals(survey)
 
     def __iter__(self) -> Iterator[dict[str, Cell]]:
         for photo in self._survey.photos:
@@ -69,10 +71,13 @@ class CountRows:
             "reason": "The photo has not been counted yet." if uncounted else photo.error,
         }
         tallies = self._survey.tallies(photo.id)
+        intervals = self._intervals.of_photo(photo)
         for each in self._classes:
             row = dict.fromkeys(COLUMNS) | common | {"class": each.name}
             if photo.has_count:
                 row |= _counts(tallies.get(each.id, Tally()))
+            if each.id in intervals:
+                row["count_low"], row["count_high"], row["interval_basis"] = intervals[each.id]
             yield row
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from promview.confidence.doubt import open_doubt
+from promview.geometry import Area
 from promview.survey.dots import Dot, positions
 from promview.survey.scope import Masses, Scope
 from promview.survey.state import PhotoState
@@ -21,7 +22,7 @@ class Tally:
     removed: int = 0
     relabelled_in: int = 0
     relabelled_out: int = 0
-    confirmed: int = 0  # dots that a person has made or confirmed
+    confirmed: int = 0  # dots that a person has made or confirmed, outside unsure areas
     raw: float | None = None  # None where no model has looked for this class
     filtered: float | None = None
     contested_open: int = 0
@@ -29,6 +30,9 @@ class Tally:
     fewer: float = 0.0
     ground: float = 0.0  # the area that counts, in the model's typical objects
     unsure: int = 0  # unsure or disputed areas that may hold this class
+    # `more` and `fewer` as they were before any review. Kept for a fully reviewed photo only.
+    model_more: float = 0.0
+    model_fewer: float = 0.0
 
 
 def count_dots(state: PhotoState) -> dict[str, Tally]:
@@ -36,20 +40,25 @@ def count_dots(state: PhotoState) -> dict[str, Tally]:
     dots, scope = state.dots, state.scope
     tallies: dict[str, Tally] = defaultdict(Tally)
     inside = scope.contains(dots.model_xy)
-    for class_id, number in Counter(dots.model[i].class_id for i in inside.nonzero()[0]).items():
+    for class_id, number in Counter(
+        dots.model[i].class_id for i in inside.nonzero()[0].tolist()
+    ).items():
         tallies[class_id].model_count = number
-    standing = np.flatnonzero(inside & dots.untouched)
+    standing = np.flatnonzero(inside & dots.untouched).tolist()
     for class_id, number in Counter(dots.model[i].class_id for i in standing).items():
         tallies[class_id].count = number
 
     pairs = dots.pairs()
     paired = [dot for pair in pairs for dot in pair if dot]
     counted: set[Dot | None] = {paired[i] for i in scope.contains(positions(paired)).nonzero()[0]}
+    unsure = {
+        dot.id for flag in state.counted_flags for dot in dots.inside(Area.of(flag.body["area"]))
+    }
     for pair in pairs:
         was, now = (dot if dot in counted else None for dot in pair)
         if now:
             tallies[now.class_id].count += 1
-            tallies[now.class_id].confirmed += 1
+            tallies[now.class_id].confirmed += now.id not in unsure
         if was and now and was.class_id != now.class_id:
             tallies[was.class_id].relabelled_out += 1
             tallies[now.class_id].relabelled_in += 1
@@ -75,6 +84,11 @@ def tally(state: PhotoState, masses: Masses | None) -> dict[str, Tally]:
             row.raw, row.filtered = masses[0][channel], masses[1][channel]
             row.contested_open = int(contested[channel])
             row.more, row.fewer, row.ground = float(more[channel]), float(fewer[channel]), ground
+        if state.fully_reviewed:
+            more, fewer = open_doubt(state.proposal, np.zeros_like(unsettled), inside)
+            for class_id, up, down in zip(state.model_classes, more, fewer, strict=True):
+                tallies[class_id].model_more = float(up)
+                tallies[class_id].model_fewer = float(down)
     for flag in state.counted_flags:
         for class_id in flag.body["classes"]:
             tallies[class_id].unsure += 1
