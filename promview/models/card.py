@@ -21,6 +21,7 @@ class Card:
     architecture: str = ""
     # The working scales, as promview.models.scale.Scale reads them.
     scale: dict[str, Any] = field(default_factory=dict)
+    pooling: dict[str, Any] = field(default_factory=dict)  # promview.models.votes.Pooling
     trained_on: str = ""
     credits: tuple[str, ...] = ()
     recipe: str = ""  # the command that makes it again

@@ -72,9 +72,9 @@ def open_counter(choice: Choice) -> Counter:
 
         return OnnxCounter(Path(choice.model), choice.object_size)
     path = model_path(choice.model)
-    from promview.models.network_counter import NetworkCounter
+    from promview.models.network_counter import NetworkCounter, open_network
 
-    return NetworkCounter.open(path, choice.object_size)
+    return NetworkCounter(*open_network(path), choice.object_size)
 
 
 def _is_onnx(choice: Choice) -> bool:

@@ -1,6 +1,5 @@
 """Running the network over a picture of any size, in overlapping tiles."""
 
-import itertools
 import math
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -10,13 +9,13 @@ import numpy as np
 import torch
 from scipy.special import expit, logit, softmax
 
-from promview.arrays import Floats, Pixels
+from promview.arrays import Bools, Floats, Pixels
 from promview.models.hardware import best_device, has_fast_bfloat16
 from promview.models.network import GRAIN, GREY, STRIDE, UNIT_SIZE, Network
 from promview.models.votes import FAINTEST, Votes
 
 TILE = 1536  # working pixels
-HALO = 96  # what a tile sees beyond the part that it answers for
+HALO = 3 * GRAIN  # what a tile sees beyond the part that it answers for
 
 
 class Span(NamedTuple):
@@ -28,12 +27,19 @@ class Span(NamedTuple):
     own_stop: int
 
 
-def spans(length: int, tile: int = TILE) -> Iterator[Span]:
-    """As few tiles as will do, evenly sized. Starting on the network's grain hides seams."""
-    count = max(1, math.ceil((length - 2 * HALO) / (tile - 2 * HALO)))
-    step = (length - 2 * HALO) / count
-    cuts = [HALO + round(index * step / GRAIN) * GRAIN for index in range(1, count)]
-    for start, stop in itertools.pairwise([0, *cuts, length]):
+def tile_step(length: int) -> int:
+    """The distance between tiles: as few as will do, evenly sized.
+
+    It is a multiple of the network's grain, so that no cut moves a pixel within its cell.
+    """
+    count = 1 if length <= TILE else math.ceil(length / (TILE - 2 * HALO))
+    return math.ceil(length / count / HALO) * HALO
+
+
+def _spans(length: int) -> Iterator[Span]:
+    step = tile_step(length)
+    for start in range(0, length, step):
+        stop = min(start + step, length)
         yield Span(max(start - HALO, 0), min(stop + HALO, length), start, stop)
 
 
@@ -49,20 +55,25 @@ class Looker:
 
     def __init__(self, network: Network, mirrored: bool = False) -> None:
         self._device, self._mirrored = best_device(), mirrored
+        self._classes = network.classes
         self._dtype = torch.bfloat16 if has_fast_bfloat16(self._device) else torch.float32
         self._network = network.folded().to(  # type: ignore[call-overload]
             self._device, self._dtype, memory_format=torch.channels_last
         )
 
-    def votes(self, pixels: Pixels, rows: Span | None = None) -> Votes:
-        """The votes of a picture, in its pixels; or of the band of rows that `pixels` hold."""
-        parts = []
-        top = rows.start if rows else 0
-        for down, across in itertools.product(
-            [rows] if rows else spans(pixels.shape[0]), spans(pixels.shape[1])
-        ):
-            tile = pixels[down.start - top : down.stop - top, across.start : across.stop]
-            parts.append(_cast(self._cells(tile), down, across))
+    def votes(self, pixels: Pixels) -> Votes:
+        """The votes of a whole picture, in its own pixels."""
+        return Votes.join(
+            [self.band_votes(pixels[s.start : s.stop], s) for s in _spans(len(pixels))]
+        )
+
+    def band_votes(self, pixels: Pixels, down: Span, has_data: Bools | None = None) -> Votes:
+        """The votes of one band of a picture. `pixels` are the rows that `down` sees."""
+        parts = [Votes.none(self._classes)]
+        for across in _spans(pixels.shape[1]):
+            columns = slice(across.start, across.stop)
+            if has_data is None or has_data[:, columns].any():
+                parts.append(_cast(self._cells(pixels[:, columns]), down, across))
         return Votes.join(parts)
 
     @torch.inference_mode()

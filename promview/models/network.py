@@ -12,7 +12,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
-from promview.errors import PromviewError
 from promview.models.model_file import Weights
 
 ARCHITECTURE = "mobilenetv4-small-pyramid-votes-1"
@@ -47,9 +46,16 @@ class Layer(nn.Module):
         self.conv = nn.Conv2d(ins, outs, kernel, stride, kernel // 2, groups=groups, bias=False)
         self.norm: nn.BatchNorm2d | nn.Identity = nn.BatchNorm2d(outs)
         self.relu = relu
+        # oneDNN has no fast bfloat16 gradient for a strided depthwise convolution.
+        self._slow_in_bfloat16 = groups > 1 and stride > 1
 
     def forward(self, x: Tensor) -> Tensor:
-        x = self.norm(self.conv(x))
+        if self._slow_in_bfloat16 and x.requires_grad and x.is_cpu:
+            with torch.autocast("cpu", enabled=False):
+                x = self.conv(x.float())
+        else:
+            x = self.conv(x)
+        x = self.norm(x)
         return x.relu_() if self.relu else x
 
     def fold(self) -> None:
@@ -84,6 +90,7 @@ def _mixer(channels: int) -> Residual:
 class Network(nn.Module):
     def __init__(self, classes: int) -> None:
         super().__init__()
+        self.classes = classes
         self.trunk = nn.ModuleList(
             [
                 nn.Sequential(Layer(3, 32, 3, 2), Layer(32, 32, 3, 2), Layer(32, 32, 1)),
@@ -157,9 +164,9 @@ class Network(nn.Module):
     def of(cls, weights: Weights, classes: int) -> "Network":
         network = cls(classes)
         if not all(np.isfinite(values).all() for values in weights.values()):
-            raise PromviewError("The model's weights hold values that are not numbers.")
+            raise ValueError("some of its weights are not numbers")
         try:
             network.load_state_dict({name: torch.tensor(v) for name, v in weights.items()})
         except RuntimeError as error:
-            raise PromviewError("The model's weights do not fit its card.") from error
+            raise ValueError("its weights do not fit its card") from error
         return network

@@ -17,6 +17,15 @@ class Scale:
     levels: int = 1  # more than one where objects differ widely in size
     mirrored: bool = False  # whether the mirror image gives a second opinion
 
+    def __post_init__(self) -> None:
+        if not (
+            4 <= self.object_size <= 400
+            and 0 < self.zoom <= MOST_ZOOM
+            and (self.area is None or self.area >= 1)
+            and self.levels in range(1, 5)
+        ):
+            raise ValueError("its scale is out of range")
+
     def zoom_for(self, size: tuple[int, int], object_size: float | None = None) -> float:
         if object_size is not None:
             return min(self.object_size / object_size, MOST_ZOOM)
@@ -29,3 +38,7 @@ def quick_zoom(zoom: float) -> float:
     """A JPEG decodes fastest at a half, a quarter or an eighth, so take one of those if near."""
     nearest = 2.0 ** round(math.log2(zoom))
     return nearest if abs(math.log(nearest / zoom)) < 0.1 else zoom
+
+
+def zoomed(size: tuple[int, int], zoom: float) -> tuple[int, int]:
+    return max(1, int(size[0] * zoom + 1e-6)), max(1, int(size[1] * zoom + 1e-6))

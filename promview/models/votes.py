@@ -6,13 +6,13 @@ whatever its size, and wherever tiles or levels of the pyramid happen to overlap
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial import KDTree
 from scipy.special import expit, logit
 
-from promview.arrays import Floats, Ints
+from promview.arrays import Bools, Floats, Ints
 from promview.geometry import Point
 
 FAINTEST = 0.08  # a cell less sure than this casts no vote
@@ -29,6 +29,10 @@ class Pooling:
     reach: float = 0.3  # votes this share of an object's size apart half agree
     gain: float = 1.5  # mass = sigmoid(gain × logit(sureness) + bias)
     bias: float = 0.0
+
+    def __post_init__(self) -> None:
+        if not (0 < self.reach <= 1 and 0 < self.gain <= 20 and abs(self.bias) <= 50):
+            raise ValueError("its pooling is out of range")
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,8 +61,16 @@ class Votes:
         columns = zip(*(vars(part).values() for part in parts), strict=True)
         return cls(*map(np.concatenate, columns))
 
-    def take(self, index: Ints) -> "Votes":
-        return Votes(*(column[index] for column in vars(self).values()))
+    @classmethod
+    def none(cls, classes: int) -> "Votes":
+        nothing = np.zeros(0)
+        return cls(np.zeros((0, 2)), nothing, nothing, np.zeros((0, classes)), nothing)
+
+    def where(self, kept: Bools) -> "Votes":
+        return Votes(*(column[kept] for column in vars(self).values()))
+
+    def enlarged(self, across: float, down: float) -> "Votes":
+        return replace(self, xy=self.xy * (across, down), size=self.size * (across + down) / 2)
 
 
 @dataclass(frozen=True, eq=False)

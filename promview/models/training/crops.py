@@ -133,10 +133,12 @@ def relight(pixels: Tensor, strength: float) -> Tensor:
         drawn = torch.rand(len(pixels), channels, 1, 1, device=pixels.device)
         return (2 * drawn - 1) * extent * strength
 
-    soft = functional.avg_pool2d(pixels, 3, 1, 1, count_include_pad=False)
-    pixels = pixels.lerp(soft, spread(0.9).clamp(-0.5, 1))
-    pixels = pixels.lerp(pixels.mean(1, keepdim=True), spread(0.3))
-    pixels = pixels.lerp(pixels.mean((1, 2, 3), keepdim=True), spread(0.3))
-    pixels = pixels * (spread(0.3) + spread(0.06, 3)).exp()
-    noise = torch.randn_like(pixels[:1]) * spread(6).clamp(min=0)
-    return (pixels + noise).clamp(0, 255)
+    soft = functional.pad(pixels, (1, 1, 1, 1), mode="replicate")
+    soft = soft[:, :, :-2] + soft[:, :, 1:-1] + soft[:, :, 2:]
+    soft = soft[..., :-2] + soft[..., 1:-1] + soft[..., 2:]
+    blur, fade, haze = spread(0.9).clamp(-0.5, 1), spread(0.3), spread(0.3)
+    pixels = (pixels * (1 - blur)).addcmul_(soft, blur / 9)
+    grey = pixels.mean(1, keepdim=True)
+    pixels.mul_(1 - fade - haze).add_(grey * fade + grey.mean((2, 3), keepdim=True) * haze)
+    pixels.mul_((spread(0.3) + spread(0.06, 3)).exp())
+    return pixels.addcmul_(torch.randn_like(pixels[:1]), spread(6).clamp(min=0)).clamp_(0, 255)

@@ -95,7 +95,7 @@ class Fitting:
         queued = self.device.type == "cuda"
         pixels = pixels.to(self.device, non_blocking=queued).permute(0, 3, 1, 2)
         known = pixels[:, 3, STRIDE // 2 :: STRIDE, STRIDE // 2 :: STRIDE] > 200
-        views = relight(pixels[:, :3].float(), self.regimen.variety.colour)
+        views = relight(pixels[:, :3].contiguous().float(), self.regimen.variety.colour)
         views = views.contiguous(memory_format=torch.channels_last)
         with torch.autocast(self.device.type, torch.bfloat16, has_fast_bfloat16(self.device)):
             levels = self.network.pyramid(views)

@@ -19,13 +19,9 @@ class Scene:
     pixels: Pixels  # [H, W, 4]: red, green, blue, then EMPTY or UNKNOWN
     objects: Floats  # [N, 4]: x, y, size, class
 
-    @classmethod
-    def complete(cls, pixels: Pixels, objects: Floats) -> "Scene":
-        """A scene in which every object is labelled."""
-        return cls(np.dstack([pixels, np.full(pixels.shape[:2], EMPTY, np.uint8)]), objects)
-
 
 Source = Callable[[np.random.Generator], Scene]
+Supply = Callable[[np.random.Generator], list[Scene]]
 
 
 def box_size(sizes: Floats) -> Floats:
@@ -68,15 +64,16 @@ class Shelf:
 
 
 class Stream:
-    """Draws from the latest scenes of an endless supply, making one for every few drawn."""
+    """Draws from the latest scenes of an endless supply, fetching more every so many draws."""
 
-    def __init__(self, make: Source, draws_per_scene: float, capacity: int) -> None:
-        self._make, self._draws, self._capacity = make, draws_per_scene, capacity
+    def __init__(self, supply: Supply, draws_per_supply: float, capacity: int) -> None:
+        self._supply, self._draws, self._capacity = supply, draws_per_supply, capacity
         self._scenes: list[Scene] = []
 
     def __call__(self, rng: np.random.Generator) -> Scene:
-        if not self._scenes or rng.random() * self._draws < 1:
-            if len(self._scenes) == self._capacity:
-                self._scenes.pop(0)
-            self._scenes.append(self._make(rng))
+        wanted = rng.random() * self._draws < 1
+        while wanted or not self._scenes:
+            self._scenes += self._supply(rng)
+            del self._scenes[: -self._capacity]
+            wanted = False
         return self._scenes[rng.integers(len(self._scenes))]

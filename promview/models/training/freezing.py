@@ -1,0 +1,71 @@
+"""Turning a trained network into a model file, calibrated and scored on photos it never saw."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from promview.confidence.calibration import calibrate
+from promview.confidence.scoring import accuracy
+from promview.models import familiarity, model_file
+from promview.models.card import Card
+from promview.models.network import ARCHITECTURE, Network
+from promview.models.network_counter import NetworkCounter, Sighting
+from promview.models.scale import Scale
+from promview.models.training.photo_scenes import naming
+from promview.models.training.weighing import fit_pooling
+from promview.models.votes import Pooling
+from promview.photos.labels import LabelledPhoto
+
+
+def sightings(
+    counter: NetworkCounter,
+    photos: Sequence[LabelledPhoto],
+    before_each: Callable[[], None] = lambda: None,
+) -> list[tuple[Sighting, LabelledPhoto]]:
+    seen = []
+    for photo in photos:
+        before_each()
+        with naming(photo):
+            seen.append((counter.look(photo.path), photo))
+    return seen
+
+
+def with_familiarity(card: Card, trained_on: Sequence[LabelledPhoto], most: int = 300) -> Card:
+    """The card, knowing what its training photos look like."""
+    scale = Scale(**card.scale)
+    sample = trained_on[:: 1 + len(trained_on) // (most + 1)]
+    return replace(
+        card, familiarity=familiarity.fit(familiarity.view(p.path, scale) for p in sample)
+    )
+
+
+def freeze(
+    network: Network,
+    card: Card,
+    path: Path,
+    calibration: Sequence[LabelledPhoto],
+    test: Sequence[LabelledPhoto] = (),
+    *,
+    intervals: bool = True,
+    before_each: Callable[[], None] = lambda: None,
+) -> Card:
+    """Write the model, and return its finished card.
+
+    Pooling, dots and intervals are fitted on `calibration`. The card's accuracy comes from
+    `test`, or from `calibration` where there is none. `before_each` runs before each photo.
+    """
+    weights = network.weights()
+    card = replace(card, architecture=ARCHITECTURE)
+    if calibration:
+        counter = NetworkCounter(card, Network.of(weights, len(card.classes)))
+        seen = sightings(counter, calibration, before_each)
+        votes = [(sighting.votes, photo) for sighting, photo in seen]
+        pooling = fit_pooling(votes, card.classes, Pooling(**card.pooling))
+        examples = [(sighting.density(pooling), photo) for sighting, photo in seen]
+        fitted = calibrate(examples, card.classes, intervals=intervals)
+        if test:
+            seen = sightings(counter, test, before_each)
+            examples = [(sighting.density(pooling), photo) for sighting, photo in seen]
+        measured = card.accuracy | accuracy(examples, card.classes, fitted)
+        card = replace(card, pooling=asdict(pooling), calibration=fitted, accuracy=measured)
+    return model_file.write(path, card, weights)
