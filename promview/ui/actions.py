@@ -87,6 +87,27 @@ ACTIONS = (
     Action("Review", "Next photo", "review.next_photo", ("S",), repeats=True),
     Action("Review", "Find a photo", "review.find_photo", ("Ctrl+F",)),
 
+    Action("Review", "Confirm the page", "grid.confirm", ENTER, when="has_crops"),
+    Action("Review", "Remove the picked dots", "grid.remove", ("Del", "Backspace"), when="has_crops"),
+    Action("Review", "Mark the picked dots unsure", "grid.mark_unsure", ("U",), when="has_crops"),
+    Action("Review", "Open the crop in its photo", "grid.open_photo", ("O",), when="has_crops"),
+    Action("Review", "Previous class", "grid.step_class -1", ("W",)),
+    Action("Review", "Next class", "grid.step_class 1", ("S",)),
+
+    Action("Review", "Start, compare, or keep my answer", "spot_checks.session.go_on", ENTER),
+    Action("Review", "Take the model’s answer", "spot_checks.session.take_models", ("T",), when="can_take"),
+    Action("Review", "Skip this cell", "spot_checks.session.skip", ("N",), when="has_check"),
+    Action("Review", "Go back to a skipped cell", "spot_checks.session.return_to_skipped", ("B",), when="has_skipped"),
+    Action("Review", "Add a dot at the crosshair", "spot_checks.add_dot", ("A",)),
+    Action("Review", "Mark the next dot", "spot_checks.session.mark_next", ("D",), repeats=True),
+    Action("Review", "Remove the marked or last dot", "spot_checks.session.remove", ("Del", "Backspace")),
+    Action("Review", "Let go of the dot", "spot_checks.session.let_go", ("Esc",)),
+    Action("View", "Hide every overlay, while held", "spot_checks.hide_overlays", ("H",)),
+    Action("View", "Magnifier", "spot_checks.switch_magnifier", ("M",), ticked="magnifying"),
+    Action("View", "Zoom in", "spot_checks.zoom_in", ("+", "="), repeats=True),
+    Action("View", "Zoom out", "spot_checks.zoom_out", ("-",), repeats=True),
+    Action("View", "Whole cell", "spot_checks.fit", ("Z",)),
+
     Action("Survey", "Count again…", "promview.ui.recount:show_recount", ("Ctrl+R",)),
     Action("Survey", "Set the scale by dragging across an object", "review.areas.set_scale", ("L",), when="has_run", icon="ruler"),
     Action("Survey", "Draw a rectangular frame", "review.areas.draw_rectangle", ("F",), divided=True),
@@ -101,11 +122,18 @@ ACTIONS = (
 )
 
 GESTURES = (
-    Gesture("review", "Relabel the marked dot; choose the class to add", "Class key"),
+    Gesture("review", "Relabel the marked dot; choose the class to add", "1, 2, 3…"),
     Gesture("review", "Add a dot, or mark one", "Click"),
     Gesture("review", "Remove a dot", "Right click"),
     Gesture("review", "Move a dot, or the photo", "Drag"),
     Gesture("review", "Zoom", "Wheel"),
     Gesture("review", "Move the photo", "Arrows"),
+    Gesture("grid", "Pick a crop; with Shift, several", "Arrows"),
+    Gesture("grid", "Relabel the picked dots", "1, 2, 3…"),
+    Gesture("spot_checks", "Choose the class to add, or relabel the marked dot", "1, 2, 3…"),
+    Gesture("spot_checks", "Add a dot, or mark one", "Click"),
+    Gesture("spot_checks", "Remove a dot", "Right click"),
+    Gesture("spot_checks", "Move the crosshair; with Shift, faster", "Arrows"),
+    Gesture("summary", "Show one class, or all again", "1, 2, 3…"),
 )
 # fmt: on

@@ -30,6 +30,7 @@ DEEDS = {
     "review photo": "marking a photo fully reviewed",
     "unsure": "marking a region unsure",
     "frame": "changing the frame",
+    "labels imported": "importing labels",
     "exclude": "leaving something out",
 }
 
@@ -130,7 +131,8 @@ class Controller(QObject):
     def _turned(self, verb: str, entries: list[Entry]) -> None:
         if entries:
             deed = DEEDS.get(entries[0].action, "the last change")
-            self.say(f"{verb} {deed if len(entries) == 1 else f'{len(entries):,} changes'}.")
+            alike = len(entries) > 1 and entries[0].action == entries[-1].action
+            self.say(f"{verb} {f'{len(entries):,} changes' if alike else deed}.")
             self.turned.emit(entries)
 
     def _note(self, photos: set[str]) -> None:

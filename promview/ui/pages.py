@@ -28,6 +28,8 @@ PAGES = (
 class Page(QWidget):
     """A page lives as long as its survey is open."""
 
+    borrows: tuple[str, ...] = ()  # other pages whose actions this one has too
+
     def __init__(self, controller: "Controller") -> None:
         super().__init__()
         self.controller = controller

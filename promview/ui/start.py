@@ -2,25 +2,33 @@
 
 import json
 from pathlib import Path
+from typing import NamedTuple
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QLabel, QListWidget, QListWidgetItem, QWidget
 
 from promview.ui.model_picker import ModelPicker
 from promview.ui.tasks import TaskProgress
 from promview.ui.theme import icon, settings
-from promview.ui.widgets import Banner, button, card, column, label, panel, restyle, row, tip
+from promview.ui.widgets import Banner, ShortLabel, button, card, column, label, panel, restyle, row
 
 MOST_RECENT = 12
 
 
-def recent_surveys() -> list[Path]:
-    return [Path(name) for name in json.loads(str(settings().value("recent", "[]")))]
+class Recent(NamedTuple):
+    file: str
+    name: str
+    folder: str
 
 
-def remember_survey(path: Path) -> None:
-    paths = [path, *(other for other in recent_surveys() if other != path)]
-    settings().setValue("recent", json.dumps([str(each) for each in paths[:MOST_RECENT]]))
+def recent_surveys() -> list[Recent]:
+    return [Recent(*each) for each in json.loads(str(settings().value("recent surveys", "[]")))]
+
+
+def remember_survey(file: Path, folder: Path) -> None:
+    latest = Recent(str(file), folder.name, str(folder))
+    surveys = [latest, *(other for other in recent_surveys() if other.file != latest.file)]
+    settings().setValue("recent surveys", json.dumps(surveys[:MOST_RECENT]))
 
 
 class StartPage(QWidget):
@@ -36,14 +44,14 @@ class StartPage(QWidget):
         self.progress = TaskProgress()
         self.open_button = button("Open a folder of photos…", self.folder_wanted.emit, "primary")
         self.recent = QListWidget()
-        self.recent.setProperty("role", "bare")
+        self.recent.setProperty("role", "links")
         self.recent.setAccessibleName("Recent surveys")
-        self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.recent.itemClicked.connect(self._choose_recent)
         self.recent.itemActivated.connect(self._choose_recent)
         self._none_yet = label("Surveys that you open will be listed here.", "muted")
         self._none_yet.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._none_yet.setSizePolicy(self.recent.sizePolicy())
         self._drop = self._drop_zone()
 
         recent = card(self.recent, self._none_yet, title="Recent surveys")
@@ -63,11 +71,14 @@ class StartPage(QWidget):
 
     def refresh(self) -> None:
         self.recent.clear()
-        for path in recent_surveys():
-            item = QListWidgetItem(icon("folder"), f"{path.parent.name or path.stem}\n{path}")
-            item.setData(Qt.ItemDataRole.UserRole, str(path))
-            item.setToolTip(tip(str(path)))
-            self.recent.addItem(item)
+        for path, name, place in recent_surveys():
+            item = QListWidgetItem(self.recent)
+            item.setData(Qt.ItemDataRole.UserRole, path)
+            item.setData(Qt.ItemDataRole.AccessibleTextRole, name)
+            entry = QWidget()
+            entry.setLayout(column(ShortLabel(name), ShortLabel(place, "small"), gap=0, margin=6))
+            item.setSizeHint(QSize(0, entry.sizeHint().height()))
+            self.recent.setItemWidget(item, entry)
         self.recent.setVisible(self.recent.count() > 0)
         self._none_yet.setVisible(self.recent.count() == 0)
 

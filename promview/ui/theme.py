@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from string import Template
 
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from promview.files import RESOURCES, data_folder
@@ -67,7 +67,15 @@ def settings() -> QSettings:
 
 
 def icon(name: str) -> QIcon:
-    return QIcon(str(ICONS / f"{name}.svg"))
+    made = QIcon(str(ICONS / f"{name}.svg"))
+    # Qt's own disabled look is brighter than the icon itself on a dark ground.
+    faded = QPixmap(64, 64)
+    faded.fill(Qt.GlobalColor.transparent)
+    with QPainter(faded) as painter:
+        painter.setOpacity(0.35)
+        made.paint(painter, faded.rect())
+    made.addPixmap(faded, QIcon.Mode.Disabled)
+    return made
 
 
 def colours() -> Colours:

@@ -20,6 +20,7 @@ from promview.ui.controller import Controller
 from promview.ui.key_sheet import KeySheet
 from promview.ui.menus import Menus
 from promview.ui.model_picker import BEST_FIT, Wish
+from promview.ui.notices import BY_HAND
 from promview.ui.pictures import forget_pictures
 from promview.ui.start import StartPage, remember_survey
 from promview.ui.trouble import log_path
@@ -115,7 +116,7 @@ class MainWindow(QMainWindow):
         theme.choose_theme("system")
 
     def show_keys(self) -> None:
-        KeySheet(self, self.workspace.page_name if self.workspace else "review").open()
+        KeySheet(self, self.workspace.page_names if self.workspace else ("review",)).open()
 
     def show_about(self) -> None:
         tell(
@@ -152,14 +153,15 @@ class MainWindow(QMainWindow):
         controller.reopen_wanted.connect(self.open_path, Qt.ConnectionType.QueuedConnection)
         # Qt reads "[*]" in a title as the place for an unsaved mark, unless it is doubled.
         self.setWindowTitle(f"{controller.folder.name.replace('[*]', '[*][*]')} – promview")
-        remember_survey(controller.survey.path)
-        workspace.show_page("review")
+        remember_survey(controller.survey.path, controller.folder)
         if practice.is_practice(controller.survey):
             from promview.ui.practice import PracticeGuide
 
             wish = Choice(practice.MODEL)
             workspace.add_strip(PracticeGuide(controller, self.menus[EXPORT].trigger))
         workspace.notices.begin(wish)
+        by_hand = controller.survey.run() is None and controller.survey.setting(BY_HAND)
+        workspace.show_page("teach" if by_hand else "review")
 
     def _owner(self, name: str) -> object | None:
         if name == "window":
@@ -168,7 +170,7 @@ class MainWindow(QMainWindow):
             return None
         if name == "controller":
             return self.workspace.controller
-        return self.workspace.page if name == self.workspace.page_name else None
+        return self.workspace.page if name in self.workspace.page_names else None
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _dropped(event.mimeData()):

@@ -60,6 +60,11 @@ class Workspace(QWidget):
     def page(self) -> Page:
         return self._pages[self.page_name]
 
+    @property
+    def page_names(self) -> tuple[str, ...]:
+        """The pages whose actions are on offer."""
+        return (self.page_name, *self.page.borrows) if self.page_name else ()
+
     def show_page(self, name: str) -> None:
         place = [entry.name for entry in PAGES].index(name)
         if name not in self._pages:

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QKeyEvent,
@@ -14,7 +14,7 @@ from PySide6.QtGui import (
     QResizeEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QApplication, QGraphicsView
+from PySide6.QtWidgets import QApplication, QGraphicsView, QSizePolicy
 
 from promview.geometry import Box, Point
 from promview.ui.canvas.camera import Camera
@@ -67,6 +67,8 @@ class PhotoCanvas(pg.GraphicsView):  # type: ignore[misc]
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setAcceptDrops(False)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setMinimumSize(120, 120)
         self.setProperty("role", "canvas")
         self.setAccessibleName("Photo")
         self.viewport().setCursor(Qt.CursorShape.CrossCursor)
@@ -84,6 +86,10 @@ class PhotoCanvas(pg.GraphicsView):  # type: ignore[misc]
     def sharp(self) -> bool:
         """Whether the last drawing had every piece of the photo that it wanted."""
         return bool(self._tiles and self._tiles.complete) and not self.moving
+
+    def sizeHint(self) -> QSize:
+        """The same for every canvas, so that those side by side get equal room."""
+        return QSize(320, 240)
 
     def show_photo(self, photo: PhotoFile | None, notice: str = "") -> None:
         """Show a photo, whole and bare unless it is already here, or a notice in its place."""

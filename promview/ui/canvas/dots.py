@@ -29,7 +29,7 @@ class Dots:
     object_size: float  # a typical object's width; dots shrink so as not to hide it
 
     def radius(self, view: View) -> int:
-        return int(np.clip(self.object_size * view.scale / 5, 3, LARGEST))
+        return int(np.clip(self.object_size * view.scale / 6, 3, LARGEST))
 
     def at(self, point: Point, view: View) -> int | None:
         """The dot under a point of the photo."""

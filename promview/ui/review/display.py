@@ -31,7 +31,7 @@ class Display(QWidget):
         self.opacity = QSlider(Qt.Orientation.Horizontal)
         self.opacity.setRange(0, 100)
         self.opacity.setSingleStep(5)
-        self.opacity.setValue(55)
+        self.opacity.setValue(70)
         self.opacity.setAccessibleName("Opacity")
         self.opacity.setMaximumWidth(110)
         self.opacity.setMinimumWidth(50)

@@ -19,9 +19,9 @@ from promview.ui.review.areas import Areas
 from promview.ui.review.display import Display
 from promview.ui.review.legend import Legend, values_text
 from promview.ui.review.photo_list import PhotoList
-from promview.ui.review.scene import Densities, marks
+from promview.ui.review.scene import Densities, focus, marks
 from promview.ui.review.session import Session, region_box
-from promview.ui.review.sidebar import Sidebar
+from promview.ui.review.sidebar import Sidebar, SidePanel
 from promview.ui.review.stage import Stage
 from promview.ui.theme import icon
 from promview.ui.widgets import column, panel, row
@@ -44,7 +44,7 @@ class ReviewPage(Page):
         self.areas = Areas(controller, session, self)
         self.photos, self.display = PhotoList(controller), Display()
         self.stage, self.legend = Stage(), Legend()
-        self.sidebar = Sidebar(controller, session, controller.menus)
+        self.sidebar = self.make_sidebar()
         self.magnifying = False
         self._densities = Densities(controller, self)
         self._ahead: Iterator[None] = iter(())
@@ -61,7 +61,7 @@ class ReviewPage(Page):
         self._preparer.timeout.connect(self._prepare_one)
         session.moved.connect(self._moved)
         session.updated.connect(self._marked_changed)
-        controller.place_wanted.connect(session.show_photo)
+        controller.place_wanted.connect(self._place_wanted)
         controller.turned.connect(self._turned)
         controller.counting.progressed.connect(self._counting_progressed)
         session.restore_place()
@@ -70,7 +70,11 @@ class ReviewPage(Page):
     def canvas(self) -> PhotoCanvas:
         return self.stage.canvases[0]
 
+    def make_sidebar(self) -> SidePanel:
+        return Sidebar(self.controller, self.session, self.controller.menus)
+
     def refresh(self) -> None:
+        self.controller.photo = self.session.photo
         self.session.keep_up()
         photo = self.controller.survey.photos[self.session.photo]
         self.display.offer(self.controller.classes)
@@ -87,6 +91,7 @@ class ReviewPage(Page):
     def leave(self) -> None:
         self._preparer.stop()
         self._densities.empty()
+        self.sidebar.leave()
         self.session.leave()
 
     # Actions
@@ -97,9 +102,14 @@ class ReviewPage(Page):
         elif self.photos.find_text.hasFocus():
             self.photos.step(1)
             self.setFocus()
-        elif self.session.region or queue.progress(self.controller.survey).open:
+        else:
+            self.go_on()
+
+    def go_on(self) -> None:
+        """What Enter does when no tool or text has a use for it."""
+        if self.session.region or queue.progress(self.controller.survey).open:
             self.session.confirm()
-        elif self.sidebar.confirm.isEnabled():
+        elif self.session.queue_finished:
             self.controller.show_page("spot_checks")
 
     def step_back(self) -> None:
@@ -179,16 +189,19 @@ class ReviewPage(Page):
 
     def _connect_canvas(self, canvas: PhotoCanvas) -> None:
         session = self.session
+        canvas.hovered.connect(self._show_values)
+        if canvas is not self.canvas:
+            return  # the others show no dots, so a click there could add one twice
         canvas.dots_movable = True
         canvas.ground_clicked.connect(lambda x, y: session.add_dot((x, y)))
         canvas.dot_clicked.connect(lambda dot: session.mark(self._dots.dot(dot)))
         canvas.dot_right_clicked.connect(lambda dot: session.remove_dot(self._dots.dot(dot)))
         canvas.dot_dragged.connect(lambda dot, x, y: session.move_dot(self._dots.dot(dot), (x, y)))
-        canvas.hovered.connect(self._show_values)
 
     def _moved(self, box: Box | None) -> None:
         self.refresh()
         self.canvas.zoom_to(box or self.canvas.camera.photo)
+        self.legend.values.clear()
         self.controller.menus.refresh()
 
     def _marked_changed(self) -> None:
@@ -199,6 +212,10 @@ class ReviewPage(Page):
             self.canvas.slide(
                 view.point(((left + right) / 2, (top + bottom) / 2)) - view.point((dot.x, dot.y))
             )
+
+    def _place_wanted(self, photo: str, box: Box | None) -> None:
+        if self.isVisible():
+            self.session.show_photo(photo, box)
 
     def _turned(self, entries: list[Entry]) -> None:
         if self.isVisible():
@@ -214,7 +231,7 @@ class ReviewPage(Page):
             self._draw()
 
     def _counting_progressed(self) -> None:
-        if self.session.region is None:
+        if self.session.region is None and self.isVisible():
             self.sidebar.refresh(self.controller.survey.photos[self.session.photo])
 
     def _set_bare(self, bare: bool) -> None:
@@ -226,10 +243,11 @@ class ReviewPage(Page):
         file = self.controller.photo_file(photo)
         notice = "" if file else self.controller.unreadable(photo) or ""
         self._dots = self.controller.dots(photo)
-        over = marks(self.session, self._dots)
+        every_mark, focus_only = marks(self.session, self._dots), focus(self.session)
         heats = [self._heat(map) for map in self.stage.maps]
         for canvas, heat, map in zip(self.stage.canvases, heats, self.stage.maps, strict=True):
             title = "" if len(heats) == 1 else map.value if map else "Photo"
+            over = every_mark if canvas is self.canvas else focus_only
             canvas.show_photo(file, notice)
             canvas.set_layers([heat, *over] if heat else over)
             canvas.set_caption(self.areas.instruction or title)
@@ -245,7 +263,10 @@ class ReviewPage(Page):
         if map is None or unpacked is None or wanted not in (None, *known):
             return None
         channel = known.index(wanted) if wanted else None
-        return Heat(*unpacked, map, channel, self.display.opacity.value() / 100)
+        # The object that is being judged must show through, unless a bare photo is beside it.
+        judging = self.session.region and len(self.stage.maps) == 1
+        opacity = self.display.opacity.value() / 100
+        return Heat(*unpacked, map, channel, opacity**3 if judging else opacity)
 
     def _show_values(self, point: Point | None) -> None:
         text = f"{point[0]:.0f}, {point[1]:.0f}" if point else ""

@@ -17,7 +17,7 @@ from promview.ui.review.session import Session
 from promview.ui.survey_dots import SurveyDots
 
 DENSITY_BYTES = 80_000_000
-REGION_COLOURS = {"open": OPEN, "unsure": UNSURE, "settled": SETTLED}
+REGION_COLOURS = {"open": "white", "unsure": UNSURE, "settled": SETTLED}
 
 
 class Unpacked(NamedTuple):
@@ -66,11 +66,15 @@ def marks(session: Session, dots: SurveyDots) -> list[Layer]:
     if state.frame:
         layers.append(Spotlight(state.frame, dimming=120, dashed=True))
     layers.append(Hatching([each.area or state.whole for each in state.exclusions.values()]))
-    if session.region:
-        layers.append(Spotlight(session.region.outline, REGION_COLOURS[session.region.state]))
+    layers += focus(session)
     if dot := session.marked:
         layers.append(Target((dot.x, dot.y)))
     return layers
+
+
+def focus(session: Session) -> list[Layer]:
+    region = session.region
+    return [Spotlight(region.outline, REGION_COLOURS[region.state], dimming=45)] if region else []
 
 
 def _regions(state: PhotoState) -> list[Outlines]:

@@ -72,6 +72,12 @@ class Session(QObject):
         waiting = photo.run is None and self._controller.counting.job is not None
         return not waiting and self._controller.photo_file(self.photo) is not None
 
+    @property
+    def queue_finished(self) -> bool:
+        """Whether a model has counted the survey, and left nothing more to review."""
+        counted = self._survey.run() is not None and self._controller.counting.job is None
+        return counted and not queue.progress(self._survey).open
+
     # Moving about
 
     def restore_place(self) -> None:
@@ -171,7 +177,7 @@ class Session(QObject):
             self._go(queued.photo, region, region_box(state, region.outline))
 
     def _go(self, photo: str, region: Region | None, box: Box | None) -> None:
-        self.photo = self._controller.photo = photo
+        self.photo = photo
         self.region, self._run = region, self._survey.photos[photo].run
         self._marked = next((dot.id for dot in self._region_dots()), None)
         if region and region.shares:

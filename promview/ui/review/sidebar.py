@@ -10,10 +10,19 @@ from promview.ui.menus import ActionButton, Menus
 from promview.ui.review.counts_table import CountRow, CountsTable
 from promview.ui.review.region_panel import RegionPanel, Share
 from promview.ui.review.session import Session
-from promview.ui.widgets import ShortLabel, column, counted, scrolled, tip
+from promview.ui.review.survey_totals import SurveyTotals
+from promview.ui.widgets import ShortLabel, column, counted, label, scrolled, tip
 
 
-class Sidebar(QWidget):
+class SidePanel(QWidget):
+    def refresh(self, photo: Photo) -> None:
+        """Show the photo in hand as it is now."""
+
+    def leave(self) -> None:
+        """The survey is about to close."""
+
+
+class Sidebar(SidePanel):
     def __init__(self, controller: Controller, session: Session, menus: Menus) -> None:
         super().__init__()
         self._controller, self._session = controller, session
@@ -23,20 +32,32 @@ class Sidebar(QWidget):
         self.whole = ActionButton(menus["review.session.review_photo"], "Whole photo is right")
         self.region = RegionPanel(self.confirm, self.unsure, self.skip)
         self.hint = ShortLabel(role="small")
-        self.photo_counts, self.survey_counts = CountsTable("This photo"), CountsTable("Survey")
+        self.photo_counts, self.survey_counts = CountsTable("This photo"), CountsTable("All photos")
         self.photo_counts.class_clicked.connect(session.pick_class)
+        self.survey_counts.setToolTip("Its 95% intervals come from spot checks.")
+        visits = "Plots were visited more than once. Summary gives each visit’s totals."
+        self._visits = label(visits, "small", wrap=True)
+        self._totals = SurveyTotals(controller, self)
+        self._totals.changed.connect(self._totals_changed)
         parts = self.region, 4, self.photo_counts, self.hint, self.whole, 4, self.survey_counts
-        self.setLayout(column(scrolled(column(*parts, None, gap=6, margin=12))))
+        self.setLayout(column(scrolled(column(*parts, self._visits, None, gap=6, margin=12))))
 
     def refresh(self, photo: Photo) -> None:
         self._show_region(photo)
         self._show_counts(photo)
+        self._totals.want()
         chosen, marked = self._session.chosen, self._session.marked
         if marked:
             self.hint.setText("A class’s key relabels the marked dot.")
         else:
             self.hint.setText(f"A click adds: {chosen.name}" if chosen else "No classes yet.")
         self.whole.setEnabled(self._session.can_review_photo)
+
+    def leave(self) -> None:
+        self._totals.stop()
+
+    def _totals_changed(self) -> None:
+        self._show_counts(self._controller.survey.photos[self._session.photo])
 
     def _show_region(self, photo: Photo) -> None:
         region, progress = self._session.region, queue.progress(self._controller.survey)
@@ -47,8 +68,9 @@ class Sidebar(QWidget):
             self.region.show_region(*self._outlook(photo, progress))
             begun = progress.settled or progress.unsure
             onward = "Go on reviewing" if begun else "Start reviewing"
-            self.confirm.setText(onward if progress.open or not begun else "Go to spot checks")
-            self.confirm.setEnabled(bool(progress.open or begun))
+            finished = self._session.queue_finished
+            self.confirm.setText("Go to spot checks" if finished else onward)
+            self.confirm.setEnabled(bool(progress.open or finished))
             return
         classes = {each.id: each for each in self._controller.classes}
         shares = [
@@ -96,6 +118,7 @@ class Sidebar(QWidget):
             else intervals.why_none(photo)
         )
         self.photo_counts.setToolTip(tip(basis) if basis else "")
+        reading = self._totals.reading
         here, overall = [], []
         for each in classes:
             named = each.name, each.colour, each.key
@@ -106,7 +129,9 @@ class Sidebar(QWidget):
                 CountRow(*named, model, count, found[each.id][:2] if each.id in found else None)
             )
             total, model_total = sums.get(each.id, (None, None))
-            overall.append(CountRow(*named, model_total, total))
+            overall.append(CountRow(*named, model_total, total, reading.intervals.get(each.id)))
         chosen = self._session.chosen
         self.photo_counts.show_rows(here, classes.index(chosen) if chosen else None)
         self.survey_counts.show_rows(overall)
+        self.survey_counts.setVisible(not reading.repeat_visits)
+        self._visits.setVisible(reading.repeat_visits)
