@@ -8,7 +8,7 @@ from typing import Any
 from promview.errors import PromviewError
 
 MEGABYTE = 1_000_000
-LARGEST_DOCUMENT = 200 * MEGABYTE
+LARGEST_DOCUMENT = 100 * MEGABYTE
 
 
 def read_bytes(path: Path, limit: int = LARGEST_DOCUMENT) -> bytes:

@@ -24,7 +24,7 @@ from promview.errors import PromviewError
 from promview.exchange.tables import plain_text
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
-LARGEST_TABLE = 200 * MEGABYTE  # a workbook is measured unpacked
+LARGEST_TABLE = 100 * MEGABYTE  # a workbook is measured unpacked
 MOST_ROWS = 2_000_000
 MOST_COLUMNS = 1_000
 MOST_CELLS = 20_000_000
@@ -187,16 +187,21 @@ def _table(
 
 def _within_limits(name: str, rows: Iterable[Row]) -> Iterator[Row]:
     for row in rows:
-        if row.line > MOST_ROWS or len(row.cells) > MOST_COLUMNS:
-            raise PromviewError(
-                f"{name} is too large: the limit is {MOST_ROWS:,} rows of {MOST_COLUMNS:,} columns."
-            )
+        _check_extent(name, row.line, len(row.cells))
         yield row
+
+
+def _check_extent(name: str, rows: int, columns: int) -> None:
+    if rows > MOST_ROWS or columns > MOST_COLUMNS:
+        raise PromviewError(
+            f"{name} is too large: the limit is {MOST_ROWS:,} rows of {MOST_COLUMNS:,} columns."
+        )
 
 
 def _text_sheets(path: Path) -> Iterator[tuple[str, Iterator[Row]]]:
     """The file cut at each likely separator. Only the right one yields the header."""
     text = read_text(path, LARGEST_TABLE)
+    _check_extent(path.name, max(text.count("\n"), text.count("\r")), 0)
     top = "".join(islice(io.StringIO(text[:MEGABYTE], newline=""), HEADER_WITHIN))
 
     def rows(separator: str) -> Iterator[Row]:

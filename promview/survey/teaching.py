@@ -21,6 +21,7 @@ from promview.survey.state import DOT_ACTIONS
 from promview.survey.survey import Survey
 
 _SIZES = "object_sizes"
+_SAMPLE = 20  # photos
 
 
 @dataclass(frozen=True)
@@ -103,10 +104,22 @@ class Examples:
                 for area in dict.fromkeys(area for area, _ in example.vouched):
                     review.settle(self._survey, photo, area, keeps_unsure=True)
 
-    def labelled(self) -> list[LabelledPhoto]:
+    def size_seen_by(self, model: str) -> float | None:
+        """How wide a model took the dotted objects to be, if it has counted their photos."""
+        run = self._survey.run()
+        if run is None or run.card.name != model:
+            return None
+        counted = [p for p in self._photos if self._survey.photos[p].run == run.id]
+        found = (self._survey.state(photo).proposal for photo in counted[:_SAMPLE])
+        sizes = [proposal.object_size for proposal in found if proposal]
+        return float(np.median(sizes)) if sizes else None
+
+    def labelled(self, base_classes: Iterable[str] = ()) -> list[LabelledPhoto]:
+        """A class of the model being adapted goes by that model's name for it, even if renamed."""
         self.catch_up()
         survey, (_, since) = self._survey, self.newest_class()
         names, folder, sizes = survey.class_table.names(), survey.folder, object_sizes(survey)
+        names |= {id: name for name in base_classes if (id := survey.class_table.find(name))}
         usual = float(np.median(list(sizes.values()))) if sizes else np.nan
         labelled = []
         for photo in sorted((survey.photos[id] for id in self._photos), key=lambda p: p.position):

@@ -16,7 +16,7 @@ from promview.exchange.labels.json_formats import read_json_labels
 from promview.exchange.labels.marks import IGNORE, LabelFile, Marks, class_key, tidy
 from promview.exchange.labels.photo_index import PhotoIndex, in_different_folders
 from promview.exchange.labels.placing import Notes, place
-from promview.exchange.labels.table_format import read_table_labels
+from promview.exchange.labels.table_format import TABLE, read_table_labels
 from promview.exchange.labels.xml_formats import read_xml_labels
 from promview.exchange.labels.yolo_format import read_yolo_labels
 from promview.exchange.spreadsheet import TABLE_SUFFIXES, NoSuchTableError
@@ -74,7 +74,7 @@ def load_labels(sources: Sequence[Path], folder: Path, names: Iterable[str]) -> 
         raise PromviewError(
             f"None of the labelled photos is in {folder}. The first is named {missing[0]}."
         )
-    if missing and unnamed and files[0].format == "table":
+    if missing and unnamed and files[0].format == TABLE:
         raise PromviewError(
             f"{files[0].path.name} names {missing[0]}, which is not among the photos, and has no "
             f"row for {min(unnamed)}, which would count as having no objects. Correct the name, or "

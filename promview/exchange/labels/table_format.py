@@ -8,6 +8,7 @@ from promview.errors import PromviewError
 from promview.exchange.labels.marks import LabelFile, Marks, Space
 from promview.exchange.spreadsheet import NoSuchTableError, Table, header_key, read_table
 
+TABLE = "a table"
 COLUMNS = {
     "image": ("image path", "image name", "photo", "filename", "file", "path", "picture", "img"),
     "class": ("label", "class name", "species", "category", "taxon", "type", "name"),
@@ -49,7 +50,7 @@ def read_table_labels(path: Path) -> LabelFile:
     values = [value for photo in marks for shape in photo.shapes for value in shape[:2]]
     if values and max(values) <= 1 and any(0 < value < 1 for value in values):
         raise PromviewError(f"{path.name} gives positions from 0 to 1. They must be in pixels.")
-    return LabelFile(path, "table", marks, lists_empty_photos=False)
+    return LabelFile(path, TABLE, marks, lists_empty_photos=False)
 
 
 def _boxes(table: Table) -> list[list[float]]:
