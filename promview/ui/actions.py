@@ -38,7 +38,7 @@ class Gesture:
     how: str
 
 
-MENUS = ("File", "Edit", "View", "Review", "Survey", "Help")
+MENUS = ("File", "Edit", "View", "Review", "Teach", "Survey", "Help")
 ENTER = ("Return", "Enter")
 EXPORT = "promview.ui.export.dialog:show_export"
 
@@ -48,6 +48,9 @@ ACTIONS = (
     Action("File", "Open a survey file…", "window.choose_survey", ("Ctrl+Shift+O",)),
     Action("File", "Open the practice survey", "window.open_practice"),
     Action("File", "Export…", EXPORT, ("Ctrl+E",), divided=True),
+    Action("File", "Export dots…", "promview.ui.teach.dots_dialog:show_dots_export"),
+    Action("File", "Import labels…", "promview.ui.teach.import_dialog:show_import", ("Ctrl+I",)),
+    Action("File", "Models…", "promview.ui.teach.models_dialog:show_models"),
     Action("File", "Close the survey", "window.close_survey", ("Ctrl+W",), when="has_survey", divided=True),
     Action("File", "Quit", "window.close", ("Ctrl+Q",)),
 
@@ -107,6 +110,12 @@ ACTIONS = (
     Action("View", "Zoom in", "spot_checks.zoom_in", ("+", "="), repeats=True),
     Action("View", "Zoom out", "spot_checks.zoom_out", ("-",), repeats=True),
     Action("View", "Whole cell", "spot_checks.fit", ("Z",)),
+
+    Action("Teach", "Add a class…", "teach.add_class", ("Ctrl+N",)),
+    Action("Teach", "Change the chosen class…", "teach.edit_class", ("F2",), when="has_class"),
+    Action("Teach", "Measure the chosen class", "teach.measure", ("Shift+L",), when="has_class"),
+    Action("Teach", "Remove the model’s dots from this photo", "teach.clear"),
+    Action("Teach", "Teach a model…", "teach.teach", ("Ctrl+T",), when="can_teach", divided=True),
 
     Action("Survey", "Count again…", "promview.ui.recount:show_recount", ("Ctrl+R",)),
     Action("Survey", "Set the scale by dragging across an object", "review.areas.set_scale", ("L",), when="has_run", icon="ruler"),
