@@ -113,7 +113,7 @@ def _count(
 
     if sys.platform != "win32":
         os.nice(10)  # the reviewer's keys come first
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=end_with_parent, daemon=True).start()
     try:
         counter = open_counter(choice)
         pipe.send(counter.card)
@@ -123,7 +123,8 @@ def _count(
         pipe.send(error)
 
 
-def _end_with_parent() -> None:
+def end_with_parent() -> None:
+    """Run on a thread of a child process, so that a killed window leaves nothing running."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

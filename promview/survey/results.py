@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load, save
 
+from promview.arrays import Floats
 from promview.confidence.density import Density
 from promview.confidence.proposal import Proposal
 from promview.survey.database import DamagedSurveyError
@@ -41,9 +42,12 @@ def unpack_proposal(packed: bytes) -> Proposal:
 
 
 def model_dots(photo: str, proposal: Proposal, classes: Sequence[str]) -> list[Dot]:
-    """The proposal's dots. Equal results get equal ids, in whichever copy of the survey."""
-    xy = proposal.dot_xy.astype(np.float64).round(2)
     labels = [classes[channel] for channel in proposal.dot_class.tolist()]
+    return dots_from(photo, proposal.dot_xy.astype(np.float64).round(2), labels)
+
+
+def dots_from(photo: str, xy: Floats, labels: list[str]) -> list[Dot]:
+    """A model's dots, whose ids depend on them all: equal in every copy, and no use if altered."""
     result = hashlib.sha256(repr([photo, labels]).encode() + xy.tobytes()).hexdigest()[:12]
     return [
         Dot(f"{result}-{index}", x, y, label, "model")

@@ -131,9 +131,9 @@ def exclude(survey: Survey, photo: str, area: Area | None, reason: str) -> Entry
     """Leave an area, or (with None) the whole photo, out of every count."""
     if not reason.strip():
         raise PromviewError("Give a reason for leaving this out; it goes into the export.")
-    return survey.record(
-        "exclude", photo, {"area": area and area.corners, "reason": reason.strip()}
-    )
+    # The salt lets an export withhold a reason that gives a position, yet publish its digest.
+    body = {"area": area and area.corners, "reason": reason.strip(), "salt": new_id()}
+    return survey.record("exclude", photo, body)
 
 
 def include(survey: Survey, photo: str, exclusion: str) -> None:

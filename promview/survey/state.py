@@ -12,6 +12,7 @@ import numpy as np
 from promview.arrays import Bools, Floats
 from promview.confidence.proposal import REASONS, Proposal
 from promview.geometry import Area, Point
+from promview.photos.coverage import Coverage
 from promview.survey.dots import Change, Dot, Dots
 from promview.survey.log import Entry
 from promview.survey.scope import Scope
@@ -54,11 +55,13 @@ class PhotoState:
         entries: Iterable[Entry] = (),
         proposal: Proposal | None = None,
         model_classes: Sequence[str] = (),
+        coverage: Coverage | None = None,
     ) -> None:
         self.size = size
         self.dots = Dots(model_dots, reach)
         self.proposal = proposal
         self.model_classes = model_classes  # the class id of each of the model's channels
+        self.coverage = coverage  # where a mosaic has data; None for an ordinary photo
         self.frame: Area | None = None
         self.exclusions: dict[str, Exclusion] = {}  # by entry id
         self.reviewed: list[Area] = []  # where a person has vouched for every dot
@@ -179,6 +182,8 @@ class PhotoState:
             state = "unsure" if flag.action == "unsure" else "open"
             mass = self.mass_in(outline)
             reason, peak = FLAG_REASONS[flag.action], flag.body["at"]
+            if note := flag.body.get("note"):
+                reason = f"{reason}: {note}"
             contested = flag.action == "dispute"
         elif self.proposal:
             index = int(key)

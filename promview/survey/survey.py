@@ -130,13 +130,13 @@ class Survey:
     def _replay(self, photo_id: str) -> PhotoState:
         photo = self.photos[photo_id]
         size = (photo.width or 0, photo.height or 0)
-        entries = self.log.of_photo(photo_id)
+        entries, coverage = self.log.of_photo(photo_id), self.photos.coverage(photo_id)
         if not (photo.run and (run := self.run(photo.run))):
-            return PhotoState(size, [], max(size) / 100, entries)
+            return PhotoState(size, [], max(size) / 100, entries, coverage=coverage)
         proposal = unpack_proposal(self._result(photo_id, "proposal"))
         dots = model_dots(photo_id, proposal, run.classes)
         reach = round(proposal.object_size / 2, 2)
-        return PhotoState(size, dots, reach, entries, proposal, run.classes)
+        return PhotoState(size, dots, reach, entries, proposal, run.classes, coverage)
 
     def packed_density(self, photo_id: str) -> bytes | None:
         """For `results.unpack_density`, which may then run on another thread."""
@@ -174,12 +174,15 @@ class Survey:
         self._watchers.append(watcher)
 
     @contextmanager
-    def step(self) -> Iterator[str]:
-        """Everything inside is saved together or not at all, and undone together. Steps nest."""
+    def step(self, continuing: str | None = None) -> Iterator[str]:
+        """Everything inside is saved together or not at all, and undone together. Steps nest.
+
+        A long job saves in slices that are undone as one, by `continuing` the step it began.
+        """
         if self._step:
             yield self._step
             return
-        self._step, self._changed = new_id(), set()
+        self._step, self._changed = continuing or new_id(), set()
         try:
             with explained(self.path):
                 self.db.execute("BEGIN IMMEDIATE")
