@@ -59,7 +59,10 @@ def cut(state: PhotoState, side: float | None = None) -> Cut:
         spare = spread(proposal.peak[unsettled], beyond_dots[unsettled])
         doubt = spread(proposal.peak[unsettled], (proposal.more + proposal.fewer)[unsettled])
 
-    kept = _on_counted_ground(scope, xs, ys) | (confirmed + standing).any(axis=1)
+    kept = _on_counted_ground(scope, xs, ys)
+    if state.coverage:
+        kept &= state.coverage.between(xs, ys, state.size).ravel() > 0
+    kept |= (confirmed + standing).any(axis=1)
     unknown = ~settled(state, boxes[kept])
     doubtful = standing[kept] * unknown[:, None]
     cells = Cells(

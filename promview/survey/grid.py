@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from promview.geometry import Area
 from promview.survey import review
 from promview.survey.digests import waiting_dots
-from promview.survey.dots import Dot
+from promview.survey.dots import Dot, positions
 from promview.survey.state import PhotoState
 from promview.survey.survey import Survey
 
@@ -62,6 +63,26 @@ def standing(survey: Survey, crop: Crop) -> Dot | None:
     return survey.state(crop.photo).dots.get(crop.dot.id)
 
 
+def is_current(survey: Survey, crop: Crop) -> bool:
+    """Whether the crop's dot is still one of the model's, which a recount ends."""
+    return _model_index(survey.state(crop.photo), crop.dot) is not None
+
+
+def is_unsure(survey: Survey, crop: Crop) -> bool:
+    flags = survey.state(crop.photo).flags.values()
+    return any(Area.of(flag.body["area"]).contains(positions([crop.dot]))[0] for flag in flags)
+
+
+def mark_unsure(survey: Survey, crops: Iterable[Crop]) -> None:
+    """Leave the crops' regions open."""
+    with survey.step():
+        for crop in crops:
+            state = survey.state(crop.photo)
+            if state.proposal and (index := _model_index(state, crop.dot)) is not None:
+                outline = state.proposal.outline(state.proposal.dot_region[index])
+                review.mark_unsure(survey, crop.photo, outline, (crop.dot.x, crop.dot.y))
+
+
 def judge(survey: Survey, crops: Iterable[Crop], class_id: str | None) -> None:
     """Give the crops' dots a class, or with None remove them, in one step."""
     with survey.step():
@@ -82,7 +103,7 @@ def confirm(survey: Survey, crops: Iterable[Crop]) -> None:
         for crop in sorted(crops, key=lambda crop: crop.photo):
             state, dot = survey.state(crop.photo), standing(survey, crop)
             region = _lone_region(state, crop.dot)
-            if region is not None and state.region_states["flagged"][region]:
+            if is_unsure(survey, crop):
                 continue
             if region is not None and state.proposal and state.region_states["open"][region]:
                 review.settle(survey, crop.photo, state.proposal.outline(region))
@@ -90,11 +111,15 @@ def confirm(survey: Survey, crops: Iterable[Crop]) -> None:
                 review.relabel_dot(survey, crop.photo, dot.id, dot.class_id)
 
 
+def _model_index(state: PhotoState, dot: Dot) -> int | None:
+    here = np.flatnonzero((state.dots.model_xy == (dot.x, dot.y)).all(axis=1))
+    return next((index for index in here.tolist() if state.dots.model[index].id == dot.id), None)
+
+
 def _lone_region(state: PhotoState, dot: Dot) -> int | None:
-    proposal = state.proposal
-    places = np.flatnonzero((state.dots.model_xy == (dot.x, dot.y)).all(axis=1))
-    if proposal is None or not len(places):
+    proposal, index = state.proposal, _model_index(state, dot)
+    if proposal is None or index is None:
         return None
-    region = int(proposal.dot_region[places[0]])
+    region = int(proposal.dot_region[index])
     alone = (proposal.dot_region == region).sum() == 1
     return region if alone and proposal.mass[region].sum() < _ROOM_FOR_ANOTHER else None

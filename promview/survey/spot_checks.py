@@ -25,6 +25,10 @@ DOTTING, COMPARING, DONE, SKIP, RESUME = (
 _LOOSENESS = 1.4  # people do not click on an object's very centre
 
 
+class OutsideCellError(PromviewError):
+    """A slip of the hand, which needs no more than a word."""
+
+
 @dataclass(frozen=True)
 class Check:
     id: str
@@ -141,7 +145,7 @@ def add(survey: Survey, check: Check, point: Point, class_id: str) -> None:
     """Dot an object: blind at first, or later one that both had missed."""
     xy, now = np.array([point]), work(survey, check)
     if not (check.area.contains(xy) & survey.state(check.photo).scope.contains(xy)).all():
-        raise PromviewError("That is outside the cell. Dot only objects whose centre is inside.")
+        raise OutsideCellError("That is outside the cell. Dot objects whose centre is inside.")
     spot = Spot(*point, None if now.comparing else class_id, None, class_id)
     _record(survey, check, now.comparing, {len(now.spots): spot})
 

@@ -15,6 +15,7 @@ Z = 1.959964
 SKEW = (2 * Z**2 + 1) / 6  # Cornish and Fisher's shift of a studentised 97.5% point
 UNSEEN = 3.0  # slips that could have escaped the checks: the rule of three
 NEIGHBOURS = 0.5  # how far the variance is read from neighbouring draws rather than from all
+HARDER = 1.5  # skipped cells may all be wrong one way, and by this many times the usual error
 WORST = 3.0  # no stretch of ground is taken to be wrong by more slips than this in every cell
 BORROW = 2.0  # a group that expects this many checks leans equally on its own and on the others'
 
@@ -53,8 +54,7 @@ def estimate(ground: Ground, checks: Fit, group: Ints | None = None) -> Estimate
 
     noise, lean = _noise(checks, drawn, groups)
     unseen = _unseen(checks, severity, worst, group, groups)
-    # People skip the hard cells, so these may all be wrong one way, and by twice the usual error.
-    skips = add_up(checks.unanswered, drawn, groups) * 2 * np.sqrt(checks.dispersion.clip(0.1))
+    skips = add_up(checks.unanswered, drawn, groups) * np.sqrt(checks.dispersion.clip(0.1)) * HARDER
     reach = np.hypot(noise, unseen) + skips
     direct = add_up(checks.totals, group, groups)
     total = _borrowed(ground, checks, direct, group)
@@ -99,7 +99,7 @@ def _noise(checks: Fit, drawn: Ints, groups: int) -> tuple[Floats, Floats]:
     share = ratio(add_up(checks.answered, drawn, groups), checks.answered.sum(axis=0))
     freedom = np.maximum(checks.effective * share * (1 - NEIGHBOURS / 3) - 1, 3)
     lean = SKEW * ratio(third - 3 * mean * second + 2 * count * mean**3, overall * (overall > 1e-9))
-    return student(freedom) * np.sqrt(np.maximum(variance, 0)), lean
+    return student(freedom) * np.sqrt(np.maximum(variance, 0)) * checks.dilution, lean
 
 
 def _unseen(checks: Fit, severity: Floats, worst: Floats, group: Ints, groups: int) -> Floats:
@@ -107,7 +107,7 @@ def _unseen(checks: Fit, severity: Floats, worst: Floats, group: Ints, groups: i
     most = checks.weight.max(axis=0)
     least = np.tile(most, (groups, 1))
     np.minimum.at(least, group, np.where(worst > 0, checks.weight, most))
-    slips = UNSEEN * severity * checks.unseen
+    slips = UNSEEN * severity * checks.unseen * checks.dilution
     # Photos added late have had fewer draws, so one slip there stands for more. If they are
     # few, it is narrower to allow for the worst in them.
     late = add_up(worst * (1 - ratio(checks.weight, most)), group, groups)

@@ -37,6 +37,7 @@ class Fit:
     terms: Floats  # [T, C] what each draw's error adds to the total
     unanswered: Floats  # [T, C] what a skipped cell would add if it erred by its scatter
     effective: Floats  # [C] the number of equally weighted checks that these are worth
+    dilution: Floats  # [C] the weight of all draws over that of the answered ones
     next_share: Floats  # [C] what one more check would weigh, beside all of these
     dispersion: Floats  # [C] the checks' squared errors over the working guess at them
     unseen: Floats  # [C] what one slip adds to a total, times the weight of its photo
@@ -84,7 +85,8 @@ def fit(ground: Ground, ledger: Ledger, found: Floats, waiting: Bools | None = N
     used = weight * answered
     shrinkage = ratio(ledger.sums[..., SCATTER].sum(axis=0), ground.sums[..., SCATTER].sum(axis=0))
     unseen = np.where(weight > 0, [draw.unseen for draw in draws], 0)
-    order = np.lexsort(([draw.cell for draw in draws], photo))
+    order = np.lexsort((np.array([draw.cell for draw in draws]), photo))
+    order = order[weight[order].any(axis=1)]
     return Fit(
         totals=np.where(photo_weight > 0, totals + add_up(terms, photo, len(totals)), predicted),
         predicted=predicted,
@@ -94,6 +96,7 @@ def fit(ground: Ground, ledger: Ledger, found: Floats, waiting: Bools | None = N
         terms=terms[order],
         unanswered=((leverage + 1) * prediction[..., SCATTER] * (~answered & (weight > 0)))[order],
         effective=ratio(used.sum(axis=0) ** 2, (used**2).sum(axis=0)),
+        dilution=ratio(weight.sum(axis=0), used.sum(axis=0)),
         next_share=ratio(shrinkage**2 / ledger.draws[-1].spread, used.sum(axis=0)),
         dispersion=ratio(((residual * scale) ** 2).sum(axis=0), answered.sum(axis=0)),
         unseen=np.sqrt(ratio((weight**3 * unseen).sum(axis=0), weight.sum(axis=0))),
@@ -104,7 +107,7 @@ def _without_draws(ground: Ground) -> Fit:
     count = ground.sums[..., CONFIRMED] + ground.sums[..., DOTS]
     none, zero = np.zeros((0, ground.classes)), np.zeros(ground.classes)
     photo = np.zeros(0, int)
-    return Fit(count, count, 0 * count, photo, none > 0, none, none, zero, zero, zero, zero)
+    return Fit(count, count, 0 * count, photo, none > 0, none, none, *[zero] * 5)
 
 
 def _regress(

@@ -1,0 +1,1 @@
+"""The page of crops, one class at a time."""

@@ -1,0 +1,1 @@
+"""The page on which cells drawn at random are dotted blind."""

@@ -1,0 +1,1 @@
+"""The page of totals, confusion and precision."""
