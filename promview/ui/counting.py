@@ -22,25 +22,32 @@ class CountingDriver(QObject):
         super().__init__(parent)
         self._survey = survey
         self.job: Counting | None = None
+        self._unbegun: Choice | None = None  # the first choice, until its run has begun
         self._timer = QTimer(self, interval=POLL_MS)
         self._timer.timeout.connect(self._poll)
 
     @property
     def resumable(self) -> bool:
-        return self.job is None and unfinished(self._survey)
+        return self.job is None and (self._unbegun is not None or unfinished(self._survey))
 
     def start(self, choice: Choice | None, first: str = "") -> None:
         """Count every photo with a choice or, with None, those that the latest run has left."""
         self.stop()
+        self._unbegun = choice
         self.job = Counting(self._survey, choice, first)
         self._timer.start()
         self.progressed.emit()
+
+    def resume(self) -> None:
+        self.start(self._unbegun)
 
     def stop(self) -> None:
         job, self.job = self.job, None
         if job:
             self._timer.stop()
             job.cancel()
+            if self._survey.run() is not None:
+                self._unbegun = None
             self.progressed.emit()
 
     def _poll(self) -> None:
@@ -68,7 +75,7 @@ class CountingStatus(QWidget):
         self._bar = QProgressBar()
         self._bar.setFixedWidth(150)
         self.stop = button("Stop", driver.stop, "link")
-        self.resume = button("Count the rest", lambda: driver.start(None), "link")
+        self.resume = button("Count the rest", driver.resume, "link")
         self.setLayout(row(self.text, self._bar, self.stop, self.resume))
         driver.progressed.connect(self.refresh)
         self.refresh()

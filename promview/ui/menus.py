@@ -1,19 +1,17 @@
 """Turns the declared actions into menus and keys, and keeps each enabled only when it applies."""
 
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject, QSize, Qt, Signal
-from PySide6.QtGui import QAction, QColor, QKeySequence, QPainter, QPaintEvent
-from PySide6.QtWidgets import QMainWindow, QPushButton, QToolButton
+from PySide6.QtGui import QAction, QColor, QIcon, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton, QToolButton
 
 from promview.ui.actions import ACTIONS, MENUS, Action
 from promview.ui.pages import PAGES
 from promview.ui.theme import colours, icon
 from promview.ui.widgets import tip
-
-TOOL_ICON = QSize(19, 19)
 
 
 def owner_name(action: Action) -> str:
@@ -45,7 +43,7 @@ class Menus(QObject):
     def refresh(self) -> None:
         pages = {page.name for page in PAGES}
         for action in ACTIONS:
-            made, owner = self._made[action.run], self._holder(action)
+            made, owner = self._made[action.run], self.holder(action)
             made.setVisible(owner is not None or owner_name(action) not in pages)
             made.setEnabled(
                 owner is not None and bool(not action.when or getattr(owner, action.when))
@@ -73,7 +71,7 @@ class Menus(QObject):
         made.triggered.connect(partial(self._run, action))
         return made
 
-    def _holder(self, action: Action) -> object | None:
+    def holder(self, action: Action) -> object | None:
         """What has the action's method and properties, if it is on offer now."""
         holder = self._owner(owner_name(action))
         if holder is not None and ":" not in action.run:
@@ -82,7 +80,7 @@ class Menus(QObject):
         return holder
 
     def _run(self, action: Action, _ticked: bool = False) -> None:
-        holder = self._holder(action)
+        holder = self.holder(action)
         try:
             if ":" in action.run:
                 pkgutil.resolve_name(action.run)(holder, self._window)
@@ -123,7 +121,33 @@ class ActionButton(QPushButton):
 
 
 def tool_button(action: QAction) -> QToolButton:
+    """An icon that carries out an action.
+
+    PySide's `setDefaultAction` would tie the action's life to the button's, which is shorter.
+    """
+    made = _icon_button(action.icon(), action.text(), action.toolTip())
+    made.setCheckable(action.isCheckable())
+    made.setEnabled(action.isEnabled())
+    made.clicked.connect(action.trigger)
+    action.enabledChanged.connect(made.setEnabled)
+    action.toggled.connect(made.setChecked)
+    return made
+
+
+def menu_button(name: str, text: str, actions: Sequence[QAction]) -> QToolButton:
+    """An icon that drops down a few actions."""
+    made = _icon_button(icon(name), text, text)
+    menu = QMenu(made)
+    menu.addActions(actions)
+    made.setMenu(menu)
+    made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    return made
+
+
+def _icon_button(picture: QIcon, text: str, hint: str) -> QToolButton:
     made = QToolButton()
-    made.setDefaultAction(action)
-    made.setIconSize(TOOL_ICON)
+    made.setIcon(picture)
+    made.setIconSize(QSize(19, 19))
+    made.setAccessibleName(text)
+    made.setToolTip(hint)
     return made

@@ -94,7 +94,8 @@ class Surveyor:
             self.settle()
 
     def type(self, text):
-        QTest.keyClicks(self._focus(), text)
+        for letter in text:
+            QTest.keyClicks(self._focus(), letter)
         self.settle()
 
     def click(self, target):

@@ -84,8 +84,8 @@ class PhotoCanvas(pg.GraphicsView):  # type: ignore[misc]
 
     @property
     def sharp(self) -> bool:
-        """Whether the last drawing had every piece of the photo that it wanted."""
-        return bool(self._tiles and self._tiles.complete) and not self.moving
+        """Whether the screen is up to date, with every piece of the photo that it wants."""
+        return bool(self._tiles and self._tiles.complete) and self._scenery.shows(self.view)
 
     def sizeHint(self) -> QSize:
         """The same for every canvas, so that those side by side get equal room."""

@@ -35,6 +35,9 @@ class Scenery:
     def forget(self) -> None:
         self._view = None
 
+    def shows(self, view: View) -> bool:
+        return self._view == view
+
     def draw(
         self, painter: QPainter, layers: Sequence[Layer], view: View, photo: Box, moving: bool
     ) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QMenu, QToolButton
 
 from promview.geometry import Box, Point
 from promview.survey import queue
@@ -13,7 +12,7 @@ from promview.survey.queue import Queued
 from promview.ui.canvas.canvas import PhotoCanvas
 from promview.ui.canvas.heat import Heat, Map, values_at
 from promview.ui.controller import Controller
-from promview.ui.menus import TOOL_ICON, tool_button
+from promview.ui.menus import menu_button, tool_button
 from promview.ui.pages import Page
 from promview.ui.review.areas import Areas
 from promview.ui.review.display import Display
@@ -23,7 +22,6 @@ from promview.ui.review.scene import Densities, focus, marks
 from promview.ui.review.session import Session, region_box
 from promview.ui.review.sidebar import Sidebar, SidePanel
 from promview.ui.review.stage import Stage
-from promview.ui.theme import icon
 from promview.ui.widgets import column, panel, row
 
 AHEAD = 6  # regions got ready before they are asked for
@@ -69,6 +67,11 @@ class ReviewPage(Page):
     @property
     def canvas(self) -> PhotoCanvas:
         return self.stage.canvases[0]
+
+    @property
+    def drawn(self) -> bool:
+        """Whether the place in hand is on the screen in full, heatmap and all."""
+        return self.canvas.sharp and not self._densities.awaited(self.session.photo)
 
     def make_sidebar(self) -> SidePanel:
         return Sidebar(self.controller, self.session, self.controller.menus)
@@ -169,14 +172,8 @@ class ReviewPage(Page):
 
     def _lay_out(self) -> None:
         menus = self.controller.menus
-        frame = QToolButton()
-        frame.setText("Count frame")
-        frame.setToolTip("Count frame")
-        frame.setIcon(icon("frame"))
-        frame.setIconSize(TOOL_ICON)
-        frame.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        frame.setMenu(QMenu(frame))
-        frame.menu().addActions([menus[f"review.areas.{name}"] for name in FRAME_ACTIONS])
+        frame_actions = [menus[f"review.areas.{name}"] for name in FRAME_ACTIONS]
+        frame = menu_button("frame", "Count frame", frame_actions)
         runs = "review.areas.set_scale", "review.switch_magnifier", "review.fit"
         tools = row(self.display, None, frame, *(tool_button(menus[run]) for run in runs), gap=2)
         tools.setContentsMargins(8, 6, 8, 6)

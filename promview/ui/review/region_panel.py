@@ -55,9 +55,9 @@ class RegionPanel(QWidget):
         self.detail = label(role="muted", wrap=True)
         self.detail.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._progress = QProgressBar()
-        self._shares = Shares()
+        self.shares = Shares()
         about = QWidget()
-        about.setLayout(column(self.reason, self.detail, self._shares, None, gap=3))
+        about.setLayout(column(self.reason, self.detail, self.shares, None, gap=3))
         about.setFixedHeight(LINE * (MOST_SHARES + 2))
         self.setLayout(
             column(self.progress_text, self._progress, 2, about, confirm, row(unsure, skip), gap=6)
@@ -71,8 +71,8 @@ class RegionPanel(QWidget):
     def show_region(self, reason: str, detail: str, shares: Sequence[Share] = ()) -> None:
         self.reason.setText(reason)
         self.detail.setText(detail)
-        self._shares.shares = sorted(shares, key=lambda each: -each.share)[:MOST_SHARES]
-        self._shares.setVisible(bool(shares))
-        self._shares.update()
-        spoken = ", ".join(f"{each.name} {each.share:.0%}" for each in self._shares.shares)
-        self._shares.setAccessibleName(spoken)
+        self.shares.shares = sorted(shares, key=lambda each: -each.share)[:MOST_SHARES]
+        self.shares.setVisible(bool(shares))
+        self.shares.update()
+        spoken = ", ".join(f"{each.name} {each.share:.0%}" for each in self.shares.shares)
+        self.shares.setAccessibleName(spoken)

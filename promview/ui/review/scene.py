@@ -52,6 +52,9 @@ class Densities(QObject):
 
         return self._loader.get(key, unpack)
 
+    def awaited(self, photo: str) -> bool:
+        return self._survey.photos[photo].run is not None and self.get(photo) is None
+
     def empty(self) -> None:
         self._loader.empty()
 

@@ -17,6 +17,8 @@ from promview.ui.canvas.view import around
 from promview.ui.controller import Controller
 
 CONTEXT = 7  # a region is shown among at least this many objects' widths of ground
+# This many of the next regions, being ready to draw, keep their turn when counting finds better.
+PROMISED = 3
 SAVE_PLACE_MS = 60  # soon, but after the next region has been drawn
 
 
@@ -40,6 +42,7 @@ class Session(QObject):
         self._class_id = ""
         self._wanted = "open"  # or "unsure": which regions Enter goes through
         self._passed: set[Queued] = set()
+        self._promised: list[Queued] = []
         self._visited: deque[Queued] = deque(maxlen=200)
         self._saver = QTimer(self, singleShot=True, interval=SAVE_PLACE_MS)
         self._saver.timeout.connect(self.save_place)
@@ -109,14 +112,18 @@ class Session(QObject):
 
     def upcoming(self, length: int) -> list[Queued]:
         """The regions that Enter will come to, in order."""
-        here = {Queued(self.photo, self.region.key)} if self.region else set()
-        passed = self._passed | here
-        photos = [self.photo, None] if self.photo_first or not self.region else [None]
-        heads = (
-            queue.head(self._survey, length + len(passed), state=self._wanted, photo=photo)
-            for photo in photos
-        )
-        return list(dict.fromkeys(q for head in heads for q in head if q not in passed))[:length]
+        passed = self._passed | ({Queued(self.photo, self.region.key)} if self.region else set())
+
+        def head(photo: str | None, length: int) -> list[Queued]:
+            return queue.head(self._survey, length + len(passed), state=self._wanted, photo=photo)
+
+        if self.region is None or self.photo_first:
+            first = head(self.photo, length)
+        else:
+            first = [each for each in self._promised if each in head(each.photo, 50)]
+        found = [each for each in dict.fromkeys(first + head(None, length)) if each not in passed]
+        self._promised = found[:PROMISED] if self.region else []
+        return found[:length]
 
     def skip(self) -> None:
         if self.region:

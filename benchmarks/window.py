@@ -1,0 +1,271 @@
+"""How quickly the window answers, each figure beside its baseline in the same run.
+
+    python benchmarks/window.py [launch|keys|gestures|size|memory ...] [--scratch DIR] [--cpu]
+
+On Linux without a screen, put `xvfb-run -a` in front. `--cpu` times the window's own thread in
+place of the clock, for a machine that is busy with other work; waiting then goes unmeasured.
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pyqtgraph as pg
+from made_surveys import LARGE, count_as_made, large_photos, large_survey, made_density
+from PIL import Image
+from PySide6.QtCore import QEventLoop, QPointF, QRectF, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+from rows import Row, compared
+
+from promview.models import catalogue
+from promview.models.counter import Choice
+from promview.ui.app import open_window
+from promview.ui.canvas.canvas import PhotoCanvas
+from promview.ui.canvas.dots import Dots
+from promview.ui.canvas.heat import Heat, Map
+from promview.ui.pictures import PhotoFile, forget_pictures
+
+PACE = 0.6  # seconds between a quick reviewer's keys
+CANVAS = (806, 566)  # as on a 1366 × 768 screen
+clock: Callable[[], float] = time.perf_counter
+
+PLAIN_LAUNCH = """
+import time, pyqtgraph as pg
+app = pg.mkQApp(); plot = pg.PlotWidget(); plot.show(); app.processEvents(); plot.repaint()
+print(time.process_time(), flush=True)
+"""
+OUR_LAUNCH = """
+import sys, time
+from pathlib import Path
+from PySide6.QtWidgets import QApplication
+import promview.cli
+from promview.ui.app import open_window
+app, path = QApplication([]), Path(sys.argv[1]) if sys.argv[1:] else None
+window = open_window(app, path)
+while path and not (window.workspace and window.workspace.page.drawn):
+    app.processEvents(); time.sleep(0.002)
+app.processEvents(); window.repaint()
+assert "torch" not in sys.modules
+print(time.process_time(), flush=True)
+window.close()
+"""
+
+
+def idle(seconds):
+    loop = QEventLoop()
+    QTimer.singleShot(round(seconds * 1000), loop.quit)
+    loop.exec()
+
+
+def until(condition):
+    while not condition():
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+
+
+@contextmanager
+def window_on(folder):
+    """The window on a copy of a folder's survey, so that every run starts alike."""
+    copy = folder / ".benchmark.promview"
+    shutil.copyfile(folder / "survey.promview", copy)
+    window = open_window(QApplication.instance(), None)
+    window.resize(1366, 730)
+    window.activateWindow()
+    idle(0.3)
+    try:
+        began = clock()
+        window.open_path(copy)
+        until(lambda: window.workspace.page.drawn)
+        yield window, clock() - began
+    finally:
+        window.close()
+        window.deleteLater()
+        idle(0.05)
+        copy.unlink()
+
+
+def timed_key(window, key):
+    """From a key to the drawing that answers it, with the photo sharp and the heatmap on it."""
+    page, began = window.workspace.page, clock()
+    QTest.keyClick(window.windowHandle(), key)
+    until(lambda: page.drawn)
+    return clock() - began
+
+
+def launch(scratch):
+    def once(script, *arguments):
+        began = time.perf_counter()
+        command = [sys.executable, "-c", script, *arguments]
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
+            cpu = float(child.stdout.readline())
+            return time.perf_counter() - began if clock is time.perf_counter else cpu
+
+    survey = large_survey(scratch / "1000", 1000)
+    scripts = (PLAIN_LAUNCH,), (OUR_LAUNCH,), (OUR_LAUNCH, survey)
+    plain, start, opened = np.median([[once(*each) for each in scripts] for _ in range(5)], axis=0)
+    return [
+        compared("launch to the start page", start, plain, 1.5),
+        compared("launch to a survey's first photo", opened, plain, 1.5),
+    ]
+
+
+def keys(scratch, presses=100):
+    """Forty 24 MP photos hold a queue, and the default model is counting 600 more."""
+    folder = large_photos(scratch / "keys", 640)
+    count_as_made(folder, 40, 300, catalogue.read_card(Choice()))
+    times, plain, visited = [], [], []
+    with window_on(folder) as (window, _):
+        counting = window.workspace.controller.counting
+        until(lambda: counting.job.done)
+        for _ in range(presses):
+            idle(PACE)
+            times.append(timed_key(window, Qt.Key.Key_Return))
+            visited.append(window.workspace.controller.photo)
+        view, item = plain_view(), pg.ImageItem(axisOrder="row-major")
+        view.centralWidget.addItem(item)
+        for path in sorted(folder.glob("*.jpg"))[:10]:
+            began = clock()
+            item.setImage(np.asarray(Image.open(path)), autoLevels=False)
+            view.viewport().repaint()
+            plain.append(clock() - began)
+        view.close()
+        assert counting.job, "counting ended before the keys did"
+    hops = np.mean(np.array(visited[1:]) != visited[:-1])
+    work = f"key to next region, 95th percentile ({hops:.0%} in another photo)"
+    return [compared(work, np.percentile(times, 95), np.percentile(plain, 95), 0.1)]
+
+
+def plain_view():
+    view = pg.GraphicsView()
+    view.setCentralItem(pg.ViewBox(lockAspect=True, invertY=True))
+    view.resize(*CANVAS)
+    view.show()
+    idle(0.2)
+    return view
+
+
+def gestures(scratch):
+    """Zooming in, panning about and zooming out, at the steps of a touchpad."""
+    path = large_photos(scratch / "keys", 640) / "00000.jpg"
+    density, random = made_density(0, LARGE, 5000), np.random.default_rng(0)
+    xy, kind = random.random((5000, 2)) * LARGE, random.integers(0, 4, 5000)
+    colours = ["#56b4e9", "#f5a300", "#f781bf", "#00c08b"]
+    heat = Heat(density, float(density.values.max()), Map.PROMINENCE, None, 0.7)
+    canvas = PhotoCanvas()
+    canvas.resize(*CANVAS)
+    canvas.show()
+    canvas.show_photo(PhotoFile(path, LARGE))
+    canvas.set_layers([heat, Dots(xy, kind, kind < 0, colours, "1234", 48)])
+    circle = [QPointF(12 * np.cos(turn), 12 * np.sin(turn)) for turn in np.linspace(0, 6.28, 60)]
+    moves = [*[1.04] * 30, *circle, *[1.04] * 30, *circle, *[1 / 1.04] * 60, *circle]
+    boxes, ours, plain = [], [], []
+    until(lambda: canvas.sharp)
+    for move in moves:
+        began = clock()
+        canvas.slide(move) if isinstance(move, QPointF) else canvas.zoom(move)
+        QApplication.processEvents()
+        ours.append(clock() - began)
+        boxes.append(canvas.view.box)
+        time.sleep(1 / 60)
+    canvas.close()
+    forget_pictures()
+
+    view = plain_view()
+    bgra = heat.colours(density.values).view(np.uint8).reshape(*density.values.shape[1:], 4)
+    overlay = pg.ImageItem(bgra[..., [2, 1, 0, 3]], axisOrder="row-major", opacity=0.7)
+    overlay.setRect(0, 0, *LARGE)
+    brushes = np.array([pg.mkBrush(colour) for colour in colours])[kind]
+    photo = pg.ImageItem(np.asarray(Image.open(path)), axisOrder="row-major")
+    for item in photo, overlay, pg.ScatterPlotItem(pos=xy, brush=brushes, size=10):
+        view.centralWidget.addItem(item)
+    idle(0.2)
+    for box in boxes:
+        began = clock()
+        view.centralWidget.setRange(QRectF(QPointF(*box[:2]), QPointF(*box[2:])), padding=0)
+        QApplication.processEvents()
+        plain.append(clock() - began)
+        time.sleep(1 / 60)
+    view.close()
+    return [
+        compared("pan and zoom, mean frame", np.mean(ours), np.mean(plain), 1 / 3),
+        compared(
+            "pan and zoom, 95th percentile, beside 60 a second", np.percentile(ours, 95), 1 / 60, 1
+        ),
+    ]
+
+
+def size(scratch):
+    def measured(photos):
+        with window_on(large_survey(scratch / str(photos), photos)) as (window, opening):
+            decisions = []
+            for _ in range(12):
+                idle(0.15)
+                decisions.append(timed_key(window, Qt.Key.Key_Return))
+        return opening, np.median(decisions)
+
+    small, large = np.median([[measured(1000), measured(10_000)] for _ in range(5)], axis=0)
+    return [
+        compared(f"{work} in the window, 10,000 photos beside 1,000", ours, baseline, 1.5)
+        for work, ours, baseline in zip(("open", "one decision"), large, small, strict=True)
+    ]
+
+
+def memory(scratch, changes=1000):
+    folder = large_photos(scratch / "memory", 200)
+    count_as_made(folder, 200, 300)
+    used = []
+    with window_on(folder) as (window, _):
+        for change in range(changes):
+            # Whole photos, and every fifth time a region at full size.
+            way = Qt.Key.Key_W if change // 199 % 2 else Qt.Key.Key_S
+            timed_key(window, way)
+            if change % 5 == 0:
+                timed_key(window, Qt.Key.Key_Return)
+            used.append(psutil.Process().memory_info().rss / 1e6)
+    early, late = max(used[changes // 10 : changes // 5]), max(used[-changes // 10 :])
+    return [
+        compared("most memory on 24 MP photos, beside 1 GB", max(used), 1000, 1, "MB"),
+        compared(
+            f"memory after {changes:,} photo changes, beside a fifth as many",
+            late,
+            early,
+            1.1,
+            "MB",
+        ),
+    ]
+
+
+PARTS = {part.__name__: part for part in (launch, memory, keys, gestures, size)}
+
+
+def rows(scratch: Path, parts=PARTS) -> list[Row]:
+    """`scratch` takes the made photos and surveys, about 600 MB, which a later run reuses."""
+    os.environ["PROMVIEW_HOME"] = str(scratch / "home")
+    pg.mkQApp()
+    return [row for name in parts for row in PARTS[name](scratch)]
+
+
+def main():
+    global clock
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=list(PARTS))
+    parser.add_argument("--scratch", type=Path)
+    parser.add_argument("--cpu", action="store_true")
+    options = parser.parse_args()
+    clock = time.thread_time if options.cpu else clock
+    with tempfile.TemporaryDirectory() as temporary:
+        for row in rows(options.scratch or Path(temporary), options.parts):
+            print(row)
+
+
+if __name__ == "__main__":
+    main()
