@@ -31,6 +31,10 @@ DEEDS = {
     "unsure": "marking a region unsure",
     "frame": "changing the frame",
     "labels imported": "importing labels",
+    "spot dotting": "a dot in the spot check",
+    "spot comparing": "a step of the spot check",
+    "spot skip": "skipping a cell",
+    "spot resume": "going back to a skipped cell",
     "exclude": "leaving something out",
 }
 
@@ -131,7 +135,7 @@ class Controller(QObject):
     def _turned(self, verb: str, entries: list[Entry]) -> None:
         if entries:
             deed = DEEDS.get(entries[0].action, "the last change")
-            alike = len(entries) > 1 and entries[0].action == entries[-1].action
+            alike = len(entries) > 1 and len({entry.action for entry in entries}) == 1
             self.say(f"{verb} {f'{len(entries):,} changes' if alike else deed}.")
             self.turned.emit(entries)
 

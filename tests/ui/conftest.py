@@ -116,7 +116,7 @@ class Surveyor:
         self.settle()
 
     def click_photo(self, canvas, x, y, button=LEFT):
-        QTest.mouseClick(canvas.viewport(), button, PLAIN, canvas.position((x, y)).toPoint())
+        QTest.mouseClick(canvas, button, PLAIN, canvas.position((x, y)).toPoint())
         self.settle()
 
     def point_at(self, canvas, x, y):
@@ -139,7 +139,7 @@ class Surveyor:
         return "\n".join(each.text() for each in labels if each.isVisible())
 
     def _in_window(self, canvas, point):
-        return canvas.viewport().mapTo(self.window, canvas.position(point).toPoint())
+        return canvas.mapTo(self.window, canvas.position(point).toPoint())
 
     def _focus(self):
         front = self.dialog or self.window

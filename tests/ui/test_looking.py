@@ -18,11 +18,7 @@ def colour(reviewer, x, y, canvas=None):
     canvas = canvas or reviewer.page.canvas
     reviewer.wait(lambda: reviewer.page.drawn and canvas.sharp)
     return np.array(
-        canvas.viewport()
-        .grab()
-        .toImage()
-        .pixelColor(canvas.position((x, y)).toPoint())
-        .getRgb()[:3]
+        canvas.grab().toImage().pixelColor(canvas.position((x, y)).toPoint()).getRgb()[:3]
     )
 
 
@@ -81,7 +77,7 @@ def test_the_four_views_zoom_together_about_the_pointer(reviewer):
         Qt.ScrollPhase.NoScrollPhase,
         False,
     )
-    QApplication.sendEvent(last.viewport(), wheel)
+    QApplication.sendEvent(last, wheel)
     for canvas in canvases:
         assert canvas.view.scale == pytest.approx(before * 1.2**3, rel=0.02)
         assert canvas.view.to_photo(at) == pytest.approx((300, 240), abs=2)
@@ -117,7 +113,7 @@ def test_a_picture_reused_while_moving_matches_a_fresh_one(reviewer):
     reviewer.wait(lambda: reviewer.page.drawn)
 
     def pixels():
-        picture = canvas.viewport().grab().toImage()
+        picture = canvas.grab().toImage()
         return np.frombuffer(picture.constBits(), np.uint8).astype(int)
 
     for move in [1.2, QPointF(90, -40), 2.5, QPointF(-400, 0), 0.3]:

@@ -1,9 +1,11 @@
-"""The photo canvas. It draws what it is given and reports the mouse; it knows no survey."""
+"""The photo canvas. It draws what it is given and reports the mouse; it knows no survey.
+
+It is a plain widget: a pyqtgraph view would add a third to the time that the window takes to open.
+"""
 
 from collections.abc import Hashable, Sequence
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
@@ -11,10 +13,10 @@ from PySide6.QtGui import (
     QMouseEvent,
     QNativeGestureEvent,
     QPainter,
-    QResizeEvent,
+    QPaintEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QApplication, QGraphicsView, QSizePolicy
+from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
 from promview.geometry import Box, Point
 from promview.ui.canvas.camera import Camera
@@ -35,7 +37,7 @@ ARROWS = {
 }
 
 
-class PhotoCanvas(pg.GraphicsView):  # type: ignore[misc]
+class PhotoCanvas(QWidget):
     """Positions in signals are the photo's upright pixels; a dot is an index into `dots`."""
 
     ground_clicked = Signal(float, float)
@@ -46,7 +48,7 @@ class PhotoCanvas(pg.GraphicsView):  # type: ignore[misc]
     view_moved = Signal(object)  # the box in view
 
     def __init__(self) -> None:
-        super().__init__(background=None)
+        super().__init__()
         self.photo: PhotoFile | None = None
         self.dots: Dots | None = None
         self.dots_movable = False
@@ -60,23 +62,20 @@ class PhotoCanvas(pg.GraphicsView):  # type: ignore[misc]
         self._dragging: Tool | int | Camera | None = None
         self._scenery = Scenery()
         self._moving = QTimer(self, singleShot=True, interval=REST_MS)
-        self._moving.timeout.connect(self.viewport().update)
-        self.camera = Camera(self._draw)
-        self.setCentralItem(self.camera)
-        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
-        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
-        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setAcceptDrops(False)
+        self._moving.timeout.connect(self.update)
+        self.camera = Camera()
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(120, 120)
-        self.setProperty("role", "canvas")
         self.setAccessibleName("Photo")
-        self.viewport().setCursor(Qt.CursorShape.CrossCursor)
+        self.setCursor(Qt.CursorShape.CrossCursor)
         pictures().loaded.connect(self._picture_loaded)
 
     @property
     def view(self) -> View:
-        return self.camera.view(self.devicePixelRatioF())
+        return self.camera.view(self)
 
     @property
     def moving(self) -> bool:
@@ -121,31 +120,31 @@ class PhotoCanvas(pg.GraphicsView):  # type: ignore[misc]
 
     def set_caption(self, caption: str) -> None:
         self._caption = caption
-        self.viewport().update()
+        self.update()
 
     def set_magnifying(self, magnifying: bool) -> None:
         self._magnifying = magnifying
-        self.viewport().update()
+        self.update()
 
     def set_tool(self, tool: Tool | None) -> None:
         """Give clicks and drags to a tool, or with None back to the dots."""
         if tool is not self.tool:
             self.tool, self._pressed, self._dragging = tool, None, None
-            self.viewport().update()
+            self.update()
 
     def fit(self) -> None:
         self.zoom_to(self.camera.photo)
 
     def zoom_to(self, box: Box, moving: bool = False) -> None:
-        self.camera.show_box(box)
+        self.camera.wanted = box
         self._moved(moving)
 
     def zoom(self, factor: float, about: Point | None = None) -> None:
-        self.camera.zoom(factor, about)
+        self.camera.zoom(self.view, factor, about)
         self._moved(True)
 
     def slide(self, by: QPointF) -> None:
-        self.camera.slide(by)
+        self.camera.slide(self.view, by)
         self._moved(True)
 
     def prefetch(self, photo: PhotoFile, box: Box) -> None:
@@ -154,7 +153,7 @@ class PhotoCanvas(pg.GraphicsView):  # type: ignore[misc]
         Tiles(photo).prefetch(View.showing(box, view.width, view.height, view.ratio))
 
     def position(self, point: Point) -> QPointF:
-        """Where a point of the photo is in `viewport()`."""
+        """Where a point of the photo is in this widget."""
         return self.view.point(point)
 
     def _moved(self, moving: bool) -> None:
@@ -162,16 +161,20 @@ class PhotoCanvas(pg.GraphicsView):  # type: ignore[misc]
             self._moving.start()
         else:
             self._moving.stop()
-        self.viewport().update()
+        self.update()
         self.view_moved.emit(self.camera.wanted)
 
     def _redraw(self) -> None:
         self._scenery.forget()
-        self.viewport().update()
+        self.update()
 
     def _picture_loaded(self, key: Hashable) -> None:
         if self._tiles and self._tiles.missed(key):
             self._redraw()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self._draw(painter)
 
     def _draw(self, painter: QPainter) -> None:
         view = self.view
@@ -209,7 +212,7 @@ class PhotoCanvas(pg.GraphicsView):  # type: ignore[misc]
                 return self.tool
             if not self.tool and self.dots_movable and (dot := self._dot_under(start)) is not None:
                 return dot
-        self.viewport().setCursor(Qt.CursorShape.ClosedHandCursor)
+        self.setCursor(Qt.CursorShape.ClosedHandCursor)
         return self.camera
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -236,13 +239,13 @@ class PhotoCanvas(pg.GraphicsView):  # type: ignore[misc]
         if self.tool:
             self.tool.move(self._nearest_on_photo(position))
         if self.tool or self._magnifying or self._dragging is not None:
-            self.viewport().update()
+            self.update()
         self.hovered.emit(self.pointer)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         pressed, dragging, self._pressed, self._dragging = self._pressed, self._dragging, None, None
-        self.viewport().setCursor(Qt.CursorShape.CrossCursor)
-        self.viewport().update()
+        self.setCursor(Qt.CursorShape.CrossCursor)
+        self.update()
         if isinstance(dragging, Tool):
             dragging.drop(self._nearest_on_photo(event.position()), self.view)
         elif isinstance(dragging, int):
@@ -265,16 +268,16 @@ class PhotoCanvas(pg.GraphicsView):  # type: ignore[misc]
         notches = event.angleDelta().y() / 120
         self.zoom(1.2**notches, self.view.to_photo(event.position()))
 
-    def viewportEvent(self, event: QEvent) -> bool:
+    def event(self, event: QEvent) -> bool:
         pinch = Qt.NativeGestureType.ZoomNativeGesture
         if isinstance(event, QNativeGestureEvent) and event.gestureType() == pinch:
             self.zoom(1 + event.value(), self.view.to_photo(event.position()))
             return True
-        return bool(super().viewportEvent(event))
+        return super().event(event)
 
     def leaveEvent(self, event: QEvent) -> None:
         self.pointer = None
-        self.viewport().update()
+        self.update()
         self.hovered.emit(None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -282,11 +285,6 @@ class PhotoCanvas(pg.GraphicsView):  # type: ignore[misc]
             self.slide(ARROWS[Qt.Key(event.key())] * (min(self.width(), self.height()) / 6))
         else:
             event.ignore()
-
-    def resizeEvent(self, event: QResizeEvent | None) -> None:
-        super().resizeEvent(event)
-        if isinstance(self.centralWidget, Camera):
-            self.camera.show_box(self.camera.wanted)
 
 
 def _write(painter: QPainter, room: QRectF, where: Qt.AlignmentFlag, text: str) -> None:

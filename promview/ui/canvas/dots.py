@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen, QPixmap
 
 from promview.arrays import Bools, Floats, Ints
 from promview.geometry import Point, in_box
-from promview.ui.canvas.view import View
+from promview.ui.canvas.view import View, in_place
 
 INK = QColor(0, 0, 0, 200)
 LARGEST = 8  # radius in screen points; only this size has room for the class's key
@@ -51,17 +50,14 @@ class Dots:
             return
         sheet = _sprites(tuple(self.colours), tuple(self.keys), radius, view.ratio)
         side = sheet.height() // 2
-        fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
-        fragments.resize(len(shown))
         # Each row: centre x, y; source left, top, width, height; scale x, y; turn; opacity.
-        rows = fragments.ndarray()
+        rows = np.empty((len(shown), 10))
         rows[:, :2] = np.rint(places * view.ratio) / view.ratio
         rows[:, 2] = self.kind[shown] * side
         rows[:, 3] = self.checked[shown] * side
         rows[:, 4:] = side, side, 1 / view.ratio, 1 / view.ratio, 0, 1
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-        first, number = fragments.drawargs()
-        painter.drawPixmapFragments(first, number, sheet)
+        painter.drawPixmapFragments(in_place(rows, QPainter.PixmapFragment), len(rows), sheet)
 
 
 def draw_dot(

@@ -6,7 +6,6 @@ from enum import Enum
 from functools import cache
 
 import numpy as np
-import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtGui import QImage, QPainter
 
@@ -18,6 +17,9 @@ from promview.ui.canvas.view import View, overlap
 
 FINEST = 2.0  # screen points; smaller cells are sampled
 OPAQUE_FROM = 0.35  # of a typical object's peak density
+# Even steps along van der Walt and Smith's colour maps, which are in the public domain.
+PLASMA = "0d0887 4c02a1 7e03a8 aa2395 cc4778 e66c5c f89540 fdc527 f0f921"
+VIRIDIS = "440154 472d7b 3b528b 2c728e 21918c 28ae80 5ec962 addc30 fde725"
 
 
 class Map(Enum):
@@ -72,8 +74,9 @@ class Heat:
 @cache
 def scale(map: Map) -> NDArray[np.uint32]:
     """256 colours as 0xRRGGBB. Both scales rise evenly in lightness, for colour-blind eyes too."""
-    name = "plasma" if map is Map.PROMINENCE else "viridis"
-    red, green, blue = pg.colormap.get(name).getLookupTable(nPts=256).astype(np.uint32).T
+    stops = np.frombuffer(bytes.fromhex(PLASMA if map is Map.PROMINENCE else VIRIDIS), np.uint8)
+    at = np.linspace(0, 255, len(stops) // 3)
+    red, green, blue = (np.interp(range(256), at, stops[c::3]).astype(np.uint32) for c in range(3))
     colours: NDArray[np.uint32] = red << 16 | green << 8 | blue
     return colours
 

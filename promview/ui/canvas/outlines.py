@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen, QPolygonF
 
 from promview.arrays import Bools, Floats, Ints
 from promview.geometry import Area, Point
-from promview.ui.canvas.view import View
+from promview.ui.canvas.view import View, in_place
 
 OPEN = "#ffc233"
 UNSURE = "#ff7bd5"
@@ -50,15 +49,13 @@ class Outlines:
         edges = view.points(self.edges[seen.all(axis=1)])
         if not len(edges):
             return
-        lines = PrimitiveArray(QLineF, 4)
-        lines.resize(len(edges))
-        lines.ndarray()[:] = edges.reshape(-1, 4)
+        lines = np.ascontiguousarray(edges, np.float64)
         colour = QColor(self.colour)
         colour.setAlpha(150 if self.faint else 255)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         wide = len(edges) <= FEW and not self.faint
         painter.setPen(QPen(colour, 1.6 if wide else 0))
-        painter.drawLines(*lines.drawargs())
+        painter.drawLines(in_place(lines, QLineF), len(lines))
 
 
 @dataclass(frozen=True)

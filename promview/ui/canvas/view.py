@@ -1,14 +1,18 @@
 """Which part of a photo is on the screen, and how large."""
 
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Protocol, TypeVar, cast
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter, QPolygonF
+from shiboken6 import wrapInstance
 
 from promview.arrays import Floats
 from promview.geometry import Area, Box, Point
+
+Shape = TypeVar("Shape")
 
 
 @dataclass(frozen=True)
@@ -78,3 +82,8 @@ def around(box: Box, least: float, margin: float = 0.0) -> Box:
     across = max((right - left) / 2 + margin, least / 2)
     down = max((bottom - top) / 2 + margin, least / 2)
     return x - across, y - down, x + across, y + down
+
+
+def in_place(rows: NDArray[np.float64], kind: type[Shape]) -> Shape:
+    """Contiguous rows of numbers, seen as the first of a Qt array, for drawing in one call."""
+    return cast(Shape, wrapInstance(rows.ctypes.data, kind))

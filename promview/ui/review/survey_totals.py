@@ -1,17 +1,15 @@
 """The survey's intervals for the live table, worked out in the background at a pause in review."""
 
-import time
-from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from promview.survey.opening import snapshot
+from promview.survey.survey import Survey
 from promview.ui.controller import Controller
-from promview.ui.tasks import Task, run_task
+from promview.ui.reader import Reader
 
 PAUSE_MS = 800
-RESTRAINT = 4  # the pause is at least this many times as long as the last reading took
+PHOTOS_PER_MS = 2  # a large survey takes longer to read, so it waits for a longer pause
 
 
 class Reading(NamedTuple):
@@ -27,50 +25,41 @@ class SurveyTotals(QObject):
         self._survey = controller.survey
         self.reading = Reading({}, False)
         self._outdated = True
-        self._task: Task | None = None
-        self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
+        self._reader = Reader(controller, self)
+        self._pause = QTimer(self, singleShot=True, interval=0)
         self._pause.timeout.connect(self._read)
         self._survey.watch(self._outdate)
 
     def want(self) -> None:
         """Bring the reading up to date, once the reviewer has paused."""
-        if self._outdated and self._task is None:
+        if self._outdated:
             self._pause.start()
 
     def stop(self) -> None:
         self._pause.stop()
+        self._reader.stop()
 
     def _outdate(self, _: set[str]) -> None:
         self._outdated = True
 
     def _read(self) -> None:
         self._outdated = False
+        self._pause.setInterval(PAUSE_MS + len(self._survey.photos) // PHOTOS_PER_MS)
         # Without checks there are no intervals, and without details no visits.
-        if next(self._survey.log.live("spot draw", "details"), None) is None:
+        if next(self._survey.log.live("spot draw", "details"), None):
+            self._reader.read(_reading, self._take)
+        else:
             self._take(Reading({}, False))
-            return
-        path, began = self._survey.path, time.monotonic()
-
-        def ended() -> None:
-            self._task = None
-            self._pause.setInterval(
-                max(PAUSE_MS, round((time.monotonic() - began) * RESTRAINT * 1000))
-            )
-
-        self._task = run_task(self, lambda _: _reading(path), self._take)
-        self._task.ended.connect(ended)
 
     def _take(self, reading: Reading) -> None:
         if reading != self.reading:
             self.reading = reading
             self.changed.emit()
-        self.want()
 
 
-def _reading(path: Path) -> Reading:
+def _reading(survey: Survey) -> Reading:
     from promview.survey.totals import Totals
 
-    with snapshot(path) as copy:
-        totals = Totals(copy).by()
+    totals = Totals(survey).by()
     ends = {t.class_id: (t.low, t.high) for t in totals if t.low is not None and t.high is not None}
     return Reading(ends, any(total.visit for total in totals))

@@ -1,0 +1,129 @@
+"""A scripted reviewer spot-checks the seal photos in the real window, to "pups within 5%".
+
+    python benchmarks/spot_check_session.py DATA/seals/test [--model NAME]
+
+It answers from the labels, and counts its keys and clicks. The draws are the app's own, so no two
+runs are the same.
+"""
+
+import argparse
+import tempfile
+from collections import Counter
+from itertools import compress
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+from spot_check_cases import SEAL_FRAME
+
+from promview.exchange.labels.reading import read_labels
+from promview.models.counter import Choice
+from promview.survey import review
+from promview.survey.counting import count_survey
+from promview.survey.opening import create_survey
+from promview.ui import tasks
+from promview.ui.app import open_window
+from promview.ui.pictures import pictures
+
+
+class ScriptedReviewer:
+    def __init__(self, window, labels):
+        self.window, self.labels = window, labels
+        self.keys = self.clicks = 0
+
+    @property
+    def page(self):
+        return self.window.workspace.page
+
+    def wait(self):
+        QTest.qWait(1)
+        while tasks.busy() or pictures().busy:
+            QTest.qWait(5)
+
+    def press(self, *keys):
+        for key in keys:
+            QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(key))
+            self.keys += 1
+            self.wait()
+
+    def click(self, x, y):
+        canvas = self.page.canvas
+        place = canvas.position((x, y)).toPoint()
+        QTest.mouseClick(canvas, Qt.MouseButton.LeftButton, pos=place)
+        self.clicks += 1
+        self.wait()
+
+    def name_the_aim(self):
+        panel = self.page.panel
+        for box, wanted in (panel.aim_class, "pup"), (panel.aim_precision, "5%"):
+            self.press("Tab")
+            box.setFocus()
+            while steps := box.findText(wanted) - box.currentIndex():
+                self.press("Down" if steps > 0 else "Up")
+        self.page.setFocus()
+
+    def dot_the_cell(self):
+        session, controller = self.page.session, self.page.controller
+        photo = self.labels[controller.survey.photos[session.check.photo].path]
+        inside = session.check.area.contains(photo.xy)
+        left, top, right, bottom = session.check.box
+        for each in sorted(controller.classes, key=lambda each: each != session.chosen):
+            for (x, y), name in zip(photo.xy[inside], compress(photo.classes, inside), strict=True):
+                if name == each.name:
+                    if each != session.chosen:
+                        self.press(each.key)
+                    # A click is rounded to the screen's pixels, and must still fall in the cell.
+                    self.click(min(max(x, left + 1), right - 1), min(max(y, top + 1), bottom - 1))
+
+    def finish_the_check(self):
+        check = self.page.session.check
+        while self.page.session.check == check:
+            self.press("Return")
+
+
+def start(folder, choice, file):
+    """The window on a newly counted survey, and the reviewer at it."""
+    with create_survey(folder, file) as survey:
+        review.set_frame(survey, None, SEAL_FRAME)
+        count_survey(survey, choice)
+    window = open_window(QApplication.instance() or QApplication([]), None)
+    window.open_path(file)
+    window.activateWindow()
+    QTest.qWaitForWindowActive(window)
+    reviewer = ScriptedReviewer(window, {photo.name: photo for photo in read_labels(folder)})
+    reviewer.wait()
+    return reviewer
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--model", default="seals")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        reviewer = start(options.folder, Choice(options.model), Path(scratch, "seals.promview"))
+        reviewer.press("Ctrl+3")
+        reviewer.name_the_aim()
+        reviewer.press("Return")
+        while reviewer.page.session.check:
+            reviewer.dot_the_cell()
+            reviewer.finish_the_check()
+        standing = reviewer.page.session.standing
+        reviewer.window.close()
+    truth = Counter(
+        name
+        for photo in reviewer.labels.values()
+        for name in compress(photo.classes, SEAL_FRAME.contains(photo.xy))
+    )
+    print(f"{standing.progress.checks} checks, {reviewer.keys} keys, {reviewer.clicks} clicks")
+    for total in standing.totals:
+        print(
+            f"{total.class_name}: {total.estimate:.0f} ({total.low:.0f} to {total.high:.0f}),"
+            f" labelled {truth[total.class_name]}"
+        )
+
+
+if __name__ == "__main__":
+    main()
