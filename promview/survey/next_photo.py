@@ -63,4 +63,5 @@ def _look(pixels: Pixels) -> Floats:
     grey = pixels.mean(axis=2)
     steps = np.concatenate([np.diff(grey, axis=axis).ravel() for axis in (0, 1)])
     edges = np.bincount(np.log2(1 + np.abs(steps)).astype(int), minlength=9)
-    return np.sqrt(np.concatenate([colours / colours.sum(), edges / max(edges.sum(), 1)]))
+    look: Floats = np.sqrt(np.hstack([colours / colours.sum(), edges / max(edges.sum(), 1)]))
+    return look

@@ -13,6 +13,8 @@ import numpy as np
 
 from promview.errors import PromviewError
 from promview.geometry import Area, Point
+from promview.models.catalogue import read_card
+from promview.models.counter import Choice
 from promview.photos.labels import LabelledPhoto
 from promview.survey import review
 from promview.survey.dots import Dot, positions
@@ -21,7 +23,6 @@ from promview.survey.state import DOT_ACTIONS
 from promview.survey.survey import Survey
 
 _SIZES = "object_sizes"
-_SAMPLE = 20  # photos
 
 
 @dataclass(frozen=True)
@@ -104,28 +105,18 @@ class Examples:
                 for area in dict.fromkeys(area for area, _ in example.vouched):
                     review.settle(self._survey, photo, area, keeps_unsure=True)
 
-    def size_seen_by(self, model: str) -> float | None:
-        """How wide a model took the dotted objects to be, if it has counted their photos."""
-        run = self._survey.run()
-        if run is None or run.card.name != model:
-            return None
-        counted = [p for p in self._photos if self._survey.photos[p].run == run.id]
-        found = (self._survey.state(photo).proposal for photo in counted[:_SAMPLE])
-        sizes = [proposal.object_size for proposal in found if proposal]
-        return float(np.median(sizes)) if sizes else None
-
-    def labelled(self, base_classes: Iterable[str] = ()) -> list[LabelledPhoto]:
-        """A class of the model being adapted goes by that model's name for it, even if renamed."""
+    def labelled(self, base: str | None = None) -> list[LabelledPhoto]:
+        """A class of `base`, the model being adapted, goes by its name there, even if renamed."""
         self.catch_up()
         survey, (_, since) = self._survey, self.newest_class()
         names, folder, sizes = survey.class_table.names(), survey.folder, object_sizes(survey)
-        names |= {id: name for name in base_classes if (id := survey.class_table.find(name))}
-        usual = float(np.median(list(sizes.values()))) if sizes else np.nan
+        known = read_card(Choice(base)).classes if base else ()
+        names |= {id: name for name in known if (id := survey.class_table.find(name))}
         labelled = []
         for photo in sorted((survey.photos[id] for id in self._photos), key=lambda p: p.position):
             example = self._photos[photo.id]
             complete = tuple(dict.fromkeys(a for a, place in example.vouched if place > since))
-            widths = np.array([sizes.get(dot.class_id, usual) for dot in example.dots])
+            widths = np.array([sizes.get(dot.class_id, np.nan) for dot in example.dots])
             if complete or example.dots:
                 labelled.append(
                     LabelledPhoto(
@@ -148,8 +139,8 @@ class Examples:
         return labelled
 
 
-def labelled_photos(survey: Survey) -> list[LabelledPhoto]:
-    return Examples(survey).labelled()
+def labelled_photos(survey: Survey, base: str | None = None) -> list[LabelledPhoto]:
+    return Examples(survey).labelled(base)
 
 
 def scientific_names(survey: Survey) -> dict[str, str]:
@@ -170,7 +161,10 @@ def _example(survey: Survey, photo: str) -> Example | None:
     query = "SELECT id, position, action FROM log WHERE photo = ?"
     rows = survey.db.execute(query, (photo,))
     places = {id: position for id, position, action in rows if action in DOT_ACTIONS}
-    if not places or (state := survey.state(photo)).excluded is not None:
+    # Dots do not belong to a picture that has changed under them.
+    if not places or survey.photos[photo].file != "present":
+        return None
+    if (state := survey.state(photo)).excluded is not None:
         return None
     unsure = [Area.of(flag.body["area"]) for flag in state.flags.values()]
     dots = list(state.dots.own.values())
@@ -182,8 +176,8 @@ def _example(survey: Survey, photo: str) -> Example | None:
     vouched = []
     for entry in survey.log.of_photo(photo):
         if entry.id in places and entry.body["complete"]:
-            area = _within(Area.of(entry.body["area"]), state.frame)
-            vouched += [(area, places[entry.id])] if area else []
+            part = _within(Area.of(entry.body["area"]), state.frame)
+            vouched += [(part, places[entry.id])] if part else []
     if not dots and not vouched:
         return None
     counts = Counter(dot.class_id for dot in dots)

@@ -32,7 +32,8 @@ def test_only_what_a_person_vouched_for_is_taught(survey):
     first, second, third = teaching.labelled_photos(survey)
     assert (first.classes, first.complete, first.ignored) == (("cow",), (corner,), (doubt,))
     assert (second.xy.tolist(), second.complete) == ([[20, 30]], ())
-    assert second.sizes.tolist() == [[30, 30]]
+    assert first.sizes.tolist() == [[30, 30]]
+    assert np.isnan(second.sizes).all()
     assert (third.classes, third.complete) == ((), (Area.rectangle(0, 0, 400, 320),))
     review.undo(survey)
     review.exclude(survey, b, None, "Blurred")

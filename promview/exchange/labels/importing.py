@@ -68,7 +68,10 @@ def import_into(
     ready = prepare(sources, survey.folder, list(survey.photos))
     with survey.step():
         outside = sum(apply(survey, ready, complete, unnamed))
-    return [*ready.labels.notes, *([outside_note(outside)] if outside else [])]
+    notes = [*ready.labels.notes, *([outside_note(outside)] if outside else [])]
+    if complete and not unnamed and ready.labels.unnamed:
+        notes.append(f"Photos that no label names were not changed: {len(ready.labels.unnamed):,}.")
+    return notes
 
 
 def outside_note(labels: int) -> str:
@@ -92,7 +95,7 @@ def apply(survey: Survey, ready: Import, complete: bool, unnamed: bool) -> Itera
             survey.invalidate(photo_id)
         state = survey.state(photo_id)
         inside = np.flatnonzero((state.frame or state.whole).contains(photo.xy))
-        marks = [(*photo.xy[i].tolist(), classes[photo.classes[i]]) for i in inside]
+        marks = [(photo.xy[i, 0], photo.xy[i, 1], classes[photo.classes[i]]) for i in inside]
         if complete:
             review.review_photo(survey, photo_id, marks)
         else:

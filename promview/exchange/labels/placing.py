@@ -60,7 +60,7 @@ def place(folder: Path, name: str, marks: list[Marks], notes: Notes) -> Labelled
         notes.add(Notes.UNREADABLE, name)
         return None
     extent = info.width, info.height
-    parts = [np.zeros((0, 4))]
+    parts: list[Floats] = [np.zeros((0, 4))]
     for part in marks:
         shapes = _upright(part, info, name, notes)
         if shapes is None:
@@ -90,7 +90,7 @@ def _upright(marks: Marks, info: PhotoInfo, name: str, notes: Notes) -> Floats |
     shapes = np.array(marks.shapes, dtype=np.float64).reshape(-1, 4)
     extent = info.width, info.height
     if marks.space is Space.FRACTION:
-        return shapes * np.tile(extent, 2)
+        return np.asarray(shapes * np.tile(extent, 2))
     turned = info.orientation > 4
     stored = marks.space is Space.STORED
     if marks.stated_size and marks.stated_size != extent and len(shapes):

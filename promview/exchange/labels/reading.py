@@ -32,6 +32,10 @@ _READERS: dict[str, Callable[[Path], LabelFile | None]] = {
 }
 
 
+class NoLabelsError(PromviewError):
+    """A folder holds no label file of any format."""
+
+
 @dataclass(frozen=True)
 class Labels:
     format: str
@@ -50,14 +54,19 @@ def read_labels(source: Path, leave_out: Collection[str] = ()) -> list[LabelledP
     labels = load_labels([source], folder, find_photos(folder))
     for note in labels.notes:
         logging.getLogger(__name__).warning(note)
-    known = {class_key(name) for name in labels.classes}
-    for name in leave_out:
-        if class_key(name) not in known:
+    return without_classes(labels.photos, leave_out)
+
+
+def without_classes(photos: list[LabelledPhoto], names: Collection[str]) -> list[LabelledPhoto]:
+    """The photos as if these classes' objects were part of the ground."""
+    known = sorted({name for photo in photos for name in photo.classes})
+    for name in names:
+        if class_key(name) not in map(class_key, known):
             raise PromviewError(
-                f"The labels have no class “{name}”. They have: {', '.join(labels.classes)}."
+                f"The labels have no class “{name}”. They have: {', '.join(known)}."
             )
-    unwanted = {class_key(name) for name in leave_out}
-    return [_without(photo, unwanted) for photo in labels.photos] if unwanted else labels.photos
+    unwanted = {class_key(name) for name in names}
+    return [_without(photo, unwanted) for photo in photos] if unwanted else photos
 
 
 def load_labels(sources: Sequence[Path], folder: Path, names: Iterable[str]) -> Labels:
@@ -110,7 +119,7 @@ def _read_source(source: Path, index: PhotoIndex) -> list[LabelFile]:
     if source.is_dir():
         found = next(filter(None, _formats_in(source, index)), None)
         if not found:
-            raise PromviewError(f"There are no labels in {source}. promview reads {_FORMATS}.")
+            raise NoLabelsError(f"There are no labels in {source}. promview reads {_FORMATS}.")
         return [file for file in found if file.format == found[0].format]
     if not source.exists():
         raise PromviewError(f"There is no file or folder {source}.")

@@ -84,7 +84,10 @@ def test_partial_labels_take_over_the_dots_on_their_objects(survey, labels):
 
 def test_only_dots_inside_the_frame_go_in_or_out(survey, plots, labels):
     review.set_frame(survey, None, Area.rectangle(30, 30, 150, 150))
-    assert import_into(survey, [labels]) == ["Labels outside the count frame were left out: 1."]
+    assert import_into(survey, [labels]) == [
+        "Labels outside the count frame were left out: 1.",
+        "Photos that no label names were not changed: 2.",
+    ]
     write_dots(survey, plots.folder / "labels.csv")
     assert [photo.classes for photo in read_labels(plots.folder)] == [("pup",), ("bull",), ()]
 

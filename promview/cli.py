@@ -1,0 +1,209 @@
+"""The `promview` command: its options, and its errors in plain words.
+
+Nothing heavy is imported until a command runs, so the window and `--help` open quickly.
+"""
+
+import argparse
+import logging
+import math
+import multiprocessing
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from promview import __version__
+from promview.errors import PromviewError
+from promview.exchange.audit import options as export_options
+
+_EPILOG = """\
+With no command, promview opens its window: on PATH, a folder of photos or a survey file, if given.
+Exit status: 0 done; 1 some photos failed, or an export is not intact; 2 nothing was done."""
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    multiprocessing.freeze_support()
+    words = list(sys.argv[1:] if argv is None else argv)
+    logging.basicConfig(format="promview: %(message)s")
+    parser, commands = _parser()
+    try:
+        if not words:
+            return _window(None)
+        if len(words) == 1 and words[0] not in commands and not words[0].startswith("-"):
+            return _window(Path(words[0]))
+        options = parser.parse_args(words)
+        if options.command == "demo":
+            return _window(None, practice=True)
+        module = "import_labels" if options.command == "import" else options.command
+        status: int = import_module(f"promview.commands.{module}").run(options)
+    except PromviewError as error:
+        print(f"promview: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("promview: stopped.", file=sys.stderr)
+        return 130
+    return status
+
+
+def _window(path: Path | None, practice: bool = False) -> int:
+    if path and not path.exists():
+        raise PromviewError(f"{path} is not a folder, a file or a command. See promview --help.")
+    from promview.ui.app import run
+
+    return run(path, practice)
+
+
+def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
+    parser = argparse.ArgumentParser(
+        prog="promview",
+        usage="promview [PATH]\n       promview COMMAND ...",
+        description="Count things by class in field photos, review them, export audited counts.",
+        epilog=_EPILOG,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"promview {__version__}")
+    commands = parser.add_subparsers(dest="command", title="commands", metavar="", prog="promview")
+
+    def command(name: str, does: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=does, description=f"{does[0].upper()}{does[1:]}.")
+
+    command("demo", "open the window on a practice survey")
+    _count(command("count", "count a folder of photos without a window"))
+    _export(command("export", "write a survey's audited export"))
+    _verify(command("verify", "check that an export is intact"))
+    _evaluate(command("evaluate", "score a model against the labels in a folder"))
+    _train(command("train", "make a model from a labelled folder or a reviewed survey"))
+    _import(command("import", "put another tool's labels into a survey, as decisions"))
+    _dots(command("dots", "write a survey's dots for another tool"))
+    command("models", "list the models, their classes and their accuracy").add_argument(
+        "model", nargs="?", metavar="NAME|PATH", help="show this model's whole card"
+    )
+    return parser, list(commands.choices)
+
+
+def _count(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="FOLDER")
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE.csv")
+    parser.add_argument(
+        "--survey", type=Path, metavar="FILE", help="keep the results in this survey, for review"
+    )
+    _counter(parser)
+
+
+def _export(parser: argparse.ArgumentParser) -> None:
+    _survey(parser)
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder")
+    parser.add_argument(
+        "--formats",
+        nargs="*",
+        choices=export_options.FORMATS,
+        default=sorted(export_options.USUAL_FORMATS),
+        help="what to write besides the tables (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--coordinates",
+        choices=export_options.COORDINATES,
+        default="exact",
+        help="blur or leave out positions, for sensitive species",
+    )
+    parser.add_argument("--title", default="", help="for the report")
+    parser.add_argument("--licence", choices=export_options.LICENCES, default="")
+
+
+def _verify(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="DIR")
+
+
+def _evaluate(parser: argparse.ArgumentParser) -> None:
+    _labels(parser)
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument("--plots", type=Path, metavar="DIR", help="write plots into this folder")
+    _counter(parser)
+
+
+def _train(parser: argparse.ArgumentParser) -> None:
+    _labels(parser)
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="DIR", help="an interrupted run resumes here"
+    )
+    parser.add_argument("--minutes", type=_positive, default=3.0, metavar="N", help="default: 3")
+    parser.add_argument("--name", help="of the new model (default: that of DIR)")
+    parser.add_argument("--base", metavar="NAME|PATH", help="a model to adapt or add classes to")
+    _view(parser)
+
+
+def _import(parser: argparse.ArgumentParser) -> None:
+    _survey(parser)
+    parser.add_argument("labels", type=Path, nargs="+", metavar="LABELS", help="files or a folder")
+    parser.add_argument(
+        "--partial", action="store_true", help="the labels are not everything in their photos"
+    )
+    parser.add_argument(
+        "--rest-empty", action="store_true", help="photos that a table does not name hold nothing"
+    )
+
+
+def _dots(parser: argparse.ArgumentParser) -> None:
+    _survey(parser)
+    parser.add_argument(
+        "--out",
+        type=Path,
+        required=True,
+        metavar="FILE",
+        help=".csv, .pnt for DotDotGoose, or .json for COCO",
+    )
+
+
+def _survey(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("survey", type=Path, metavar="SURVEY", help="a survey file, or its folder")
+
+
+def _labels(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="FOLDER")
+    parser.add_argument(
+        "--leave-out",
+        action="append",
+        default=[],
+        metavar="CLASS",
+        help="a labelled class that is not counted; may be repeated",
+    )
+
+
+def _counter(parser: argparse.ArgumentParser) -> None:
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument(
+        "--model", metavar="NAME|PATH", help="see `promview models` (default: meadow)"
+    )
+    source.add_argument("--densities", metavar="DIR", help="another counter's maps")
+    _view(parser)
+
+
+def _view(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--frame", type=_frame, metavar="X,Y,WIDTH,HEIGHT", help="count only here (upright pixels)"
+    )
+    parser.add_argument(
+        "--object-size", type=_positive, metavar="PX", help="a typical object's width"
+    )
+
+
+def _positive(text: str) -> float:
+    try:
+        number = float(text)
+    except ValueError:
+        number = math.nan
+    if not 0 < number < math.inf:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0")
+    return number
+
+
+def _frame(text: str) -> tuple[float, ...]:
+    try:
+        numbers = tuple(map(float, text.split(",")))
+    except ValueError:
+        numbers = ()
+    if len(numbers) != 4 or not all(map(math.isfinite, numbers)) or min(numbers[2:]) <= 0:
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not four numbers with a width and height above 0, like 70,70,360,360"
+        )
+    return numbers

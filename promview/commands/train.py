@@ -1,0 +1,51 @@
+"""`promview train`"""
+
+from argparse import Namespace
+from pathlib import Path
+
+from promview.commands import terminal
+from promview.exchange.labels.reading import NoLabelsError, read_labels, without_classes
+from promview.models.training.lesson import Lesson
+from promview.photos.labels import LabelledPhoto
+from promview.survey import teaching
+from promview.survey.database import SUFFIX
+from promview.survey.opening import snapshot, survey_file
+
+
+def run(options: Namespace) -> int:
+    photos, scientific_names = _labels(options.folder, options.base)
+    photos = without_classes(photos, options.leave_out)
+    lesson = Lesson(
+        name=options.name or options.out.resolve().name,
+        minutes=options.minutes,
+        base=options.base,
+        frame=terminal.frame(options),
+        object_size=options.object_size,
+        scientific_names=scientific_names,
+    )
+    from promview.models.training.teach import train
+
+    with terminal.share_bar() as show:
+        taught = train(photos, options.out, lesson, lambda now: show(now.done, now.stage))
+    assert taught, "nothing cancels it"
+    print(f"Wrote {taught.path}, which counts {', '.join(taught.card.classes)}.")
+    if taught.before is None or taught.after is None:
+        print("Too little is labelled to hold any back, so its accuracy is not measured.")
+    else:
+        print(
+            f"Mean count error on {taught.held_out_dots:,} labels that it did not train on: "
+            f"{taught.after:.2f}, against {taught.before:.2f} for {taught.before_is}."
+        )
+    return 0
+
+
+def _labels(source: Path, base: str | None) -> tuple[list[LabelledPhoto], dict[str, str]]:
+    """A folder's label files or, where it has none, its survey's decisions."""
+    try:
+        if source.suffix.lower() != SUFFIX:
+            return read_labels(source), {}
+    except NoLabelsError:
+        if not survey_file(source).exists():
+            raise
+    with snapshot(source) as survey:
+        return teaching.labelled_photos(survey, base), teaching.scientific_names(survey)
