@@ -19,7 +19,9 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def own_home(tmp_path_factory, monkeypatch):
     """Keep every test away from the user's settings, models and cache."""
-    monkeypatch.setenv("PROMVIEW_HOME", str(tmp_path_factory.mktemp("home")))
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("PROMVIEW_HOME", str(home))
+    return home
 
 
 @pytest.fixture(scope="session")

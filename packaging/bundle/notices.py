@@ -1,0 +1,82 @@
+"""The third-party notices of the offline app, gathered from what went into it."""
+
+import ast
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Iterator
+from importlib import metadata
+from pathlib import Path
+
+from promview.models.catalogue import BUNDLED
+from promview.models.model_file import SUFFIX, read_card
+
+_LICENCE_FILE = re.compile(r"(?i)(licen[cs]e|copying|notice)(?!.*\.(py|pyc|pyi|json)$)")
+_GPL_ONLY_FILE = re.compile(
+    r"(?i)readline\.|gdbm|x264|x265|Qt6?(Charts|DataVisualization|Graphs|Quick3D|VirtualKeyboard)"
+)
+_SYSTEM_LICENCES = Path("/usr/share/common-licenses")
+_PREFACE = """\
+promview is shipped with the software and data below, each under its own terms. The libraries
+under the LGPL (Qt, libvips, libheif, libde265, FFmpeg and others) are separate files in this
+folder, which you may replace with your own builds; their source is at the addresses given."""
+
+
+def write_notices(path: Path, contents: Path) -> None:
+    """`contents` is PyInstaller's table of the files that it collected."""
+    collected = ast.literal_eval(contents.read_text(encoding="utf-8"))[0]
+    modules = ast.literal_eval(contents.with_name("PYZ-00.toc").read_text(encoding="utf-8"))[1]
+    if banned := [name for name, _, kind in collected if _is_gpl_only(name, kind)]:
+        sys.exit(f"These GPL-only files must not be shipped: {', '.join(banned)}")
+    sources = {Path(source) for _, source, _ in [*collected, *modules] if source}
+    sections = [*_models(), *_python(), *_packages(sources), *_system_libraries(sources)]
+    parts = (f"{'=' * 80}\n{title}\n{'=' * 80}\n{text}" for title, text in sections)
+    path.write_text("\n\n".join([_PREFACE, *parts]), encoding="utf-8")
+
+
+def _is_gpl_only(name: str, kind: str) -> bool:
+    return kind in ("BINARY", "EXTENSION") and bool(_GPL_ONLY_FILE.search(name))
+
+
+def _text(path: Path) -> str:
+    return path.read_text(encoding="utf-8", errors="replace")
+
+
+def _models() -> Iterator[tuple[str, str]]:
+    for file in sorted(BUNDLED.rglob(f"*{SUFFIX}")):
+        card = read_card(file)
+        yield f"The {card.name} model", "\n".join(card.credits)
+
+
+def _python() -> Iterator[tuple[str, str]]:
+    homes = (Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix))
+    files = [home / "LICENSE.txt" for home in homes if (home / "LICENSE.txt").exists()]
+    yield "Python", _text(files[0]) if files else "https://docs.python.org/3/license.html"
+
+
+def _packages(sources: set[Path]) -> Iterator[tuple[str, str]]:
+    for package in sorted(metadata.distributions(), key=lambda each: each.name.lower()):
+        files = [Path(str(file.locate())) for file in package.files or []]
+        if package.name == "promview" or sources.isdisjoint(files):
+            continue
+        about = package.metadata
+        terms = about.get("License-Expression") or about.get("License") or ""
+        addresses = [*about.get_all("Home-page", []), *about.get_all("Project-URL", [])]
+        texts = (_text(file) for file in files if _LICENCE_FILE.match(file.name))
+        yield f"{package.name} {package.version}", "\n".join([terms, *addresses, *texts])
+
+
+def _system_libraries(sources: set[Path]) -> Iterator[tuple[str, str]]:
+    """On Debian and Ubuntu: the packages that libraries were copied from."""
+    if not shutil.which("dpkg-query"):
+        return
+    libraries = [source for source in sources if str(source).startswith(("/lib", "/usr/lib"))]
+    patterns = [f"*/{library.resolve().name}" for library in libraries]
+    found = subprocess.run(["dpkg-query", "--search", *patterns], capture_output=True, text=True)
+    for name in sorted({line.split(":")[0] for line in found.stdout.splitlines()}):
+        if (terms := Path("/usr/share/doc", name, "copyright")).exists():
+            yield name, _text(terms)
+    for name in ("LGPL-2.1", "LGPL-3", "GPL-3", "Apache-2.0"):
+        yield f"The text of {name}, which notices above refer to", _text(_SYSTEM_LICENCES / name)

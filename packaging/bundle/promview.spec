@@ -1,0 +1,63 @@
+# PyInstaller's recipe for the offline app, on Linux, Windows and macOS. Run it through build.py.
+import re
+import sys
+from pathlib import Path
+
+from PyInstaller.depend.bindepend import resolve_library_path
+from PyInstaller.utils.hooks import collect_submodules
+
+ROOT = Path(SPECPATH).parents[1]
+ICON = str(ROOT / "build" / "promview.png")
+
+# GPL-only (readline, gdbm), or large and never imported by promview.
+UNWANTED_MODULES = [
+    *("readline", "_gdbm", "dbm.gnu", "dbm.ndbm", "tkinter", "IPython", "pandas", "transformers"),
+    *("pytest", "hypothesis", "mypy", "huggingface_hub", "lxml", "pyqtgraph.examples"),
+    *("pyqtgraph.opengl", "torch.utils.tensorboard", "onnxruntime.transformers"),
+    *("PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick"),
+]
+UNWANTED_FILES = re.compile(
+    r"torch/(test|include)/|torch/bin/(?!torch_shm_manager)|torch/lib/.*test"
+    r"|PySide6/(Qt/)?translations/|plugins/(egldeviceintegrations|generic|tls|networkinformation)/"
+    r"|(?i:virtualkeyboard|qpdf|eglfs|qvnc|qlinuxfb|qgtk3)|Qt6?(Quick|Qml|Pdf|Network)"
+    r"|mpl-data/sample_data/|cv2/data/.*\.xml|onnx/backend/test/"
+)
+# Qt links to these even where it draws without them, and a minimal Linux lacks them.
+LINUX_LOADERS = ["libEGL.so.1", "libGL.so.1", "libGLX.so.0", "libGLdispatch.so.0", "libxcb.so.1"]
+
+analysis = Analysis(
+    [str(ROOT / "promview" / "__main__.py")],
+    pathex=[str(ROOT)],
+    datas=[(str(ROOT / "resources"), "promview/resources")],
+    # Commands, pages and plot writers are imported by name.
+    hiddenimports=[
+        *collect_submodules("promview"),
+        *("_libvips", "_cffi_backend", "matplotlib.backends.backend_agg"),
+    ],
+    hooksconfig={"matplotlib": {"backends": ["Agg"]}},
+    excludes=UNWANTED_MODULES,
+)
+
+
+def wanted(files):
+    return [file for file in files if not UNWANTED_FILES.search(Path(file[1]).as_posix())]
+
+
+binaries, datas = wanted(analysis.binaries), wanted(analysis.datas)
+if sys.platform == "linux":
+    binaries += [(name, resolve_library_path(name), "BINARY") for name in LINUX_LOADERS]
+archive = PYZ(analysis.pure)
+
+
+def program(name, console):
+    icon = None if sys.platform == "linux" else ICON
+    return EXE(archive, analysis.scripts, exclude_binaries=True, name=name, console=console, icon=icon)
+
+
+# Windows gives a program either a console or none, so it gets one of each.
+programs = [program("promview", console=sys.platform == "linux")]
+if sys.platform == "win32":
+    programs.append(program("promview-cli", console=True))
+folder = COLLECT(*programs, binaries, datas, name="promview")
+if sys.platform == "darwin":
+    BUNDLE(folder, name="promview.app", icon=ICON, info_plist={"NSHighResolutionCapable": True})

@@ -1,0 +1,106 @@
+"""`promview count`"""
+
+import tempfile
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from promview.commands import terminal
+from promview.errors import PromviewError
+from promview.exchange.counts import write_counts
+from promview.geometry import Area
+from promview.models.catalogue import open_counter
+from promview.models.counter import Choice
+from promview.photos.finding import find_unsupported
+from promview.survey import relinking, review
+from promview.survey.counting import count_survey
+from promview.survey.database import SUFFIX
+from promview.survey.lock import is_writable
+from promview.survey.opening import create_survey, open_survey
+from promview.survey.survey import Survey
+
+
+def run(options: Namespace) -> int:
+    folder: Path = options.folder
+    if not folder.is_dir():
+        raise PromviewError(f"There is no folder at {folder}.")
+    _check_destination(options.out, options.survey)
+    named = options.model or options.densities
+    # A mistyped model is refused before any survey file is made.
+    counter = open_counter(terminal.choice(options)) if named else None
+    with _survey(folder, options.survey) as survey:
+        latest = survey.run()
+        choice = terminal.choice(options)
+        if latest and not named:
+            size = options.object_size or latest.choice.object_size
+            choice = Choice(latest.choice.model, latest.choice.densities, size)
+        counter = counter or open_counter(choice)
+        frame = terminal.frame(options)
+        if frame and frame != review.common_frame(survey):
+            review.set_frame(survey, None, frame)
+        home = survey.folder
+        paths = [home / photo.path for photo in survey.photos]
+        terminal.warn_of_misfit(counter.card, paths, choice.object_size)
+        if skipped := find_unsupported(folder):
+            terminal.warn(f"Passed over {len(skipped):,} unreadable files, such as {skipped[0]}.")
+        same = latest and (latest.card, latest.choice.object_size) == (
+            counter.card,
+            choice.object_size,
+        )
+        with terminal.photo_bar("Counting") as progress:
+            count_survey(survey, None if same else choice, progress, counter)
+        _check_frame(survey, frame)
+        write_counts(survey, options.out)
+
+        sums = survey.sums()
+        totals = ", ".join(f"{c.name} {sums.get(c.id, (0, 0))[0]:,}" for c in survey.classes)
+        counted = sum(photo.has_count for photo in survey.photos)
+        print(f"Counted {counted:,} of {len(paths):,} photos: {totals}. Wrote {options.out}")
+        return terminal.report_failures({p.path: p.error for p in survey.photos if p.error})
+
+
+def _check_destination(out: Path, survey: Path | None) -> None:
+    """Refuse now what would fail, or do harm, only after all the counting."""
+    if out.is_dir():
+        raise PromviewError(f"{out} is a folder. Name a file, such as {out / 'counts.csv'}.")
+    if survey and survey.resolve() == out.resolve():
+        raise PromviewError("--out and --survey must be different files.")
+    if out.is_file() and out.stat().st_size and out.suffix.lower() != ".csv":
+        raise PromviewError(f"{out} exists and is not a .csv file, so it will not be replaced.")
+    home = next(parent for parent in out.resolve().parents if parent.exists())
+    if not (home.is_dir() and is_writable(home)):
+        raise PromviewError(f"Cannot write {out}: {home} is not a folder that can be written to.")
+
+
+@contextmanager
+def _survey(folder: Path, file: Path | None) -> Iterator[Survey]:
+    if file is None:
+        with (
+            tempfile.TemporaryDirectory(prefix="promview-") as scratch,
+            create_survey(folder, Path(scratch, f"survey{SUFFIX}"), backups=False) as survey,
+        ):
+            survey.db.execute("PRAGMA synchronous = OFF")
+            yield survey
+    elif file.exists():
+        with open_survey(file) as survey:
+            if survey.folder.resolve() == folder.resolve():
+                news = relinking.rescan(survey)
+            else:
+                news = relinking.relink(survey, folder)
+            if news:
+                terminal.warn(relinking.describe_news(news))
+            yield survey
+    else:
+        with create_survey(folder, file) as survey:
+            yield survey
+
+
+def _check_frame(survey: Survey, frame: Area | None) -> None:
+    """A frame that misses every photo would give a table of convincing zeros."""
+    sizes = {(p.width, p.height) for p in survey.photos if p.width and p.height}
+    if frame and sizes and not any(frame.cover((1, 1), size).any() for size in sizes):
+        width, height = max(sizes)
+        raise PromviewError(
+            f"The frame lies outside every photo (the largest is {width} × {height})."
+        )

@@ -1,0 +1,66 @@
+"""What the commands share: progress bars, warnings, and reading the common options."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from tqdm import tqdm
+
+from promview.geometry import Area
+from promview.models.card import Card
+from promview.models.counter import Choice
+from promview.models.suitability import misfit
+
+_FAILURES_SHOWN = 20
+
+
+def warn(message: str) -> None:
+    print(f"promview: {message}", file=sys.stderr)
+
+
+@contextmanager
+def photo_bar(doing: str) -> Iterator[Callable[[int, int], None]]:
+    """Yields a function that takes the photos done and their total."""
+    with tqdm(desc=doing, unit=" photos", delay=0.5) as bar:
+
+        def show(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield show
+
+
+@contextmanager
+def share_bar() -> Iterator[Callable[[float, str], None]]:
+    """Yields a function that takes the share done and the step in hand."""
+    with tqdm(total=1000, bar_format="{l_bar}{bar}| {elapsed}<{remaining}", delay=0.5) as bar:
+
+        def show(share: float, step: str) -> None:
+            bar.set_description(step, refresh=False)
+            bar.update(round(share * 1000) - bar.n)
+
+        yield show
+
+
+def choice(options: Namespace) -> Choice:
+    return Choice(options.model or Choice().model, options.densities, options.object_size)
+
+
+def frame(options: Namespace) -> Area | None:
+    return Area.rectangle(*options.frame) if options.frame else None
+
+
+def warn_of_misfit(card: Card, paths: Sequence[Path], object_size: float | None) -> None:
+    if found := misfit(card, paths, object_size):
+        warn(found.message + (f" Try --model {found.better}" if found.better else ""))
+
+
+def report_failures(reasons: dict[str, str]) -> int:
+    """Name the photos that could not be counted, and return the exit status."""
+    for name, reason in list(reasons.items())[:_FAILURES_SHOWN]:
+        warn(reason if Path(name).stem in reason else f"{name}: {reason}")
+    if reasons:
+        warn(f"Photos that could not be counted: {len(reasons):,}.")
+    return 1 if reasons else 0

@@ -1,0 +1,57 @@
+"""The wheel, installed away from the checkout, with every use of the network on record."""
+
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+
+# Python runs this at the start of every process, children too.
+WATCH_SOCKETS = """
+import sys
+
+def watch(event, arguments):
+    if event in ("socket.connect", "socket.sendto", "socket.getaddrinfo", "socket.gethostbyname"):
+        with open({record!r}, "a") as file:
+            print(event, file=file)
+
+sys.addaudithook(watch)
+"""
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    out = tmp_path_factory.mktemp("wheel")
+    build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", out]
+    subprocess.run(build, cwd=ROOT, check=True)
+    return next(out.glob("*.whl"))
+
+
+def test_the_wheel_holds_three_small_models(wheel):
+    with zipfile.ZipFile(wheel) as contents:
+        files = [each for each in contents.infolist() if each.filename.endswith(".safetensors")]
+    sizes = {Path(each.filename).stem: each.file_size for each in files}
+    assert {"meadow", "seals", "drone-thermal"} <= sizes.keys()
+    assert max(sizes.values()) <= 10e6
+    assert sum(sizes.values()) <= 30e6
+
+
+def test_the_installed_wheel_does_the_main_job_without_the_network(wheel, tmp_path):
+    site, record = tmp_path / "site", tmp_path / "connections"
+    install = ["install", "--quiet", "--no-deps", "--no-index", "--target", site, wheel]
+    subprocess.run([sys.executable, "-m", "pip", *install], check=True)
+    (site / "sitecustomize.py").write_text(WATCH_SOCKETS.format(record=str(record)))
+
+    def python(*words):
+        environment = os.environ | {"PYTHONPATH": str(site)}
+        return subprocess.check_output([sys.executable, *words], cwd=tmp_path, env=environment)
+
+    assert str(site).encode() in python("-c", "import promview.files as f; print(f.RESOURCES)")
+    python(ROOT / "packaging" / "check_install.py", "field", sys.executable, "-m", "promview")
+    assert not record.exists()
+    python("-c", "import socket; socket.getaddrinfo('127.0.0.1', 0)")
+    assert record.exists(), "the watch itself must work"
