@@ -181,7 +181,7 @@ def gestures(scratch):
 
     view = plain_view()
     bgra = heat.colours(density.values).view(np.uint8).reshape(*density.values.shape[1:], 4)
-    overlay = pg.ImageItem(bgra[..., [2, 1, 0, 3]], axisOrder="row-major", opacity=0.7)
+    overlay = pg.ImageItem(bgra[..., [2, 1, 0, 3]], axisOrder="row-major")
     overlay.setRect(0, 0, *LARGE)
     brushes = np.array([pg.mkBrush(colour) for colour in colours])[kind]
     photo = pg.ImageItem(np.asarray(Image.open(path)), axisOrder="row-major")

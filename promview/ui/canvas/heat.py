@@ -41,7 +41,8 @@ class Heat:
         if seen is None:
             return
         across, down = self.density.cell
-        step = max(1, math.ceil(FINEST / (across * view.scale)))
+        hurried = not painter.testRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        step = max(1, math.ceil(FINEST * (2 if hurried else 1) / (across * view.scale)))
         # Starting on a multiple of the step keeps the sampled cells still while the view slides.
         left = max(0, int(seen[0] / across / step) - 1) * step
         top = max(0, int(seen[1] / down / step) - 1) * step
@@ -52,7 +53,7 @@ class Heat:
         place = x * across, y * down, (x + columns * step) * across, (y + rows * step) * down
         picture = QImage(colours.data, columns, rows, QImage.Format.Format_ARGB32)
         painter.setClipRect(view.rectangle(seen))
-        painter.setOpacity(self.opacity)
+        picture.convertTo(QImage.Format.Format_ARGB32_Premultiplied)  # Qt scales this fastest
         painter.drawImage(view.rectangle(place), picture)
 
     def colours(self, values: Floats) -> NDArray[np.uint32]:
@@ -68,7 +69,7 @@ class Heat:
             level = 1 - prominence(values)[self.channel]
         alpha = np.sqrt(np.minimum(weight / (self.peak * OPAQUE_FROM), 1)) * 1.2 - 0.2
         colour = scale(self.map)[(level.clip(0, 1) * 255).astype(np.uint8)]
-        return colour | (alpha.clip(0, 1) * 255).astype(np.uint32) << 24
+        return colour | (alpha.clip(0, 1) * (255 * self.opacity)).astype(np.uint32) << 24
 
 
 @cache

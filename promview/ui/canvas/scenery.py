@@ -10,7 +10,7 @@ from promview.ui.canvas.view import Layer, View, overlap
 
 BACKDROP = QColor("#22282a")  # the same in both themes, so that photos look the same
 SPARE = 0.2  # of the longer side, drawn beyond each edge while the view moves
-STRETCH = 1.5  # how far a drawn picture may be scaled before it is drawn again
+STRETCH = 2.0  # how far a drawn picture may be scaled before it is drawn again
 
 
 def render(layers: Sequence[Layer], view: View, smooth: bool = True) -> QImage:
@@ -47,7 +47,9 @@ class Scenery:
             painter.drawImage(0, 0, self._picture)
             return
         if self._view is None or not _serves(self._view, view, photo):
-            self._view = view.grown(round(SPARE * max(view.width, view.height)))
+            closing_in = self._view is not None and view.scale >= self._view.scale * STRETCH
+            spare = 0.02 if closing_in else SPARE
+            self._view = view.grown(round(spare * max(view.width, view.height)))
             self._picture = render(layers, self._view, smooth=False)
         place = view.rectangle(self._view.box)
         if not place.contains(view.rectangle(view.box)):
