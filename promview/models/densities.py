@@ -23,7 +23,8 @@ from promview.files import checksum
 from promview.models.card import Card
 from promview.models.foreign_maps import check_classes, check_room, cleaned
 from promview.photos.finding import find_photos
-from promview.photos.reading import read_info
+from promview.photos.pyramid import fitted
+from promview.photos.reading import read_info, read_pixels
 
 MAP_SUFFIXES = (".npy", ".npz", ".h5", ".hdf5")
 DATA_SET = "density_map"  # as DSACA and GeTNuRi name it
@@ -77,6 +78,8 @@ class DensityFolder:
     def density(self, folder: Path, name: str) -> Density:
         info = read_info(folder / name)
         size = info.width, info.height
+        # A photo that is cut short has a sound header, but could never be reviewed.
+        read_pixels(folder / name, fitted(size, 64))
         source = self._map_for(folder, name)
         values = _load(self._folder / source, source)
         shape = list(values.shape)

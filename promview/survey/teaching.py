@@ -31,7 +31,7 @@ class Example:
 
     dots: list[Dot]
     counts: Counter[str]  # by class id
-    vouched: list[tuple[Area, int]]  # each with its place in the log
+    vouched: list[tuple[Area, int]]  # each with its place in the log, in order
     ignored: tuple[Area, ...]
     whole: bool  # whether everything that counts in the photo has been vouched for
 
@@ -41,7 +41,8 @@ class Examples:
 
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
-        self._photos: dict[str, Example] = {}
+        self.photos: dict[str, Example] = {}
+        self.counts: Counter[str] = Counter()  # dots by class id
         rows = survey.db.execute("SELECT DISTINCT photo FROM log WHERE photo IS NOT NULL")
         self._behind: set[str] = {photo for (photo,) in rows}
 
@@ -53,21 +54,12 @@ class Examples:
         deadline = time.monotonic() + seconds
         while self._behind and time.monotonic() < deadline:
             photo = self._behind.pop()
-            self._photos.pop(photo, None)
+            if earlier := self.photos.pop(photo, None):
+                self.counts -= earlier.counts
             if example := _example(self._survey, photo):
-                self._photos[photo] = example
+                self.photos[photo] = example
+                self.counts += example.counts
         return not self._behind
-
-    @property
-    def photos(self) -> dict[str, Example]:
-        return self._photos
-
-    def counts(self) -> Counter[str]:
-        """Dots by class id."""
-        total: Counter[str] = Counter()
-        for example in self._photos.values():
-            total.update(example.counts)
-        return total
 
     def newest_class(self) -> tuple[str, int]:
         """Of the classes with dots, the one that the survey got last, and when in the log."""
@@ -77,7 +69,7 @@ class Examples:
         for entry in self._survey.log.live("class", "run"):
             for class_id in self._introduced(entry):
                 born.setdefault(class_id, places[entry.id])
-        dotted = ((class_id, born.get(class_id, 0)) for class_id in self.counts())
+        dotted = ((class_id, born.get(class_id, 0)) for class_id in self.counts)
         return max(dotted, key=lambda pair: pair[1], default=("", 0))
 
     def _introduced(self, entry: Entry) -> Iterable[str]:
@@ -91,13 +83,13 @@ class Examples:
         _, since = self.newest_class()
         return [
             photo
-            for photo, example in self._photos.items()
-            if example.vouched and all(place < since for _, place in example.vouched)
+            for photo, example in self.photos.items()
+            if example.vouched and example.vouched[-1][1] < since
         ]
 
     def renew(self, photo: str) -> None:
         """Vouch again for the same areas of an outdated photo."""
-        example = self._photos[photo]
+        example = self.photos[photo]
         with self._survey.step():
             if example.whole:
                 review.review_photo(self._survey, photo)
@@ -113,8 +105,8 @@ class Examples:
         known = read_card(Choice(base)).classes if base else ()
         names |= {id: name for name in known if (id := survey.class_table.find(name))}
         labelled = []
-        for photo in sorted((survey.photos[id] for id in self._photos), key=lambda p: p.position):
-            example = self._photos[photo.id]
+        for photo in sorted((survey.photos[id] for id in self.photos), key=lambda p: p.position):
+            example = self.photos[photo.id]
             complete = tuple(dict.fromkeys(a for a, place in example.vouched if place > since))
             widths = np.array([sizes.get(dot.class_id, np.nan) for dot in example.dots])
             if complete or example.dots:

@@ -45,7 +45,7 @@ def prepare(
     progress: Callable[[float], None] = lambda share: None,
 ) -> Import:
     """Do all the reading. It needs no open survey, so it can run on any thread."""
-    known = {photo.path: photo for photo in photos}
+    known = {photo.path: photo for photo in photos if photo.file == "present"}
     labels = load_labels(sources, folder, known)
     if len(labels.classes) > MOST_CLASSES:
         raise PromviewError(

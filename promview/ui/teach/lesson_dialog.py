@@ -34,7 +34,7 @@ class LessonDialog(QDialog):
         self.minutes.setValue(Lesson.minutes)
         self._trouble = Banner(closable=False)
 
-        counts, run = examples.counts(), self._survey.run()
+        counts, run = examples.counts, self._survey.run()
         if run and counts.keys() & set(run.classes):
             self.base.setCurrentIndex(max(self.base.findData(run.card.name), 0))
         if (last := self._survey.setting(_LAST)) and last["name"] not in cards:

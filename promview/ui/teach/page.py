@@ -163,7 +163,7 @@ class TeachPage(ReviewPage):
 
     @property
     def can_teach(self) -> bool:
-        return self._teaching is None and bool(self._examples.counts())
+        return self._teaching is None and bool(self._examples.counts)
 
     def teach(self) -> None:
         self._examples.catch_up()

@@ -90,7 +90,7 @@ class TeachPanel(SidePanel):
 
     def refresh(self, photo: Photo) -> None:
         classes, chosen = self._controller.classes, self._session.chosen
-        counts, sizes = self._examples.counts(), teaching.object_sizes(self._controller.survey)
+        counts, sizes = self._examples.counts, teaching.object_sizes(self._controller.survey)
         self.classes.show_classes(classes, chosen, counts, sizes)
         self.measure.setEnabled(chosen is not None)
         unmeasured = chosen is not None and chosen.id not in sizes
@@ -142,7 +142,7 @@ class TeachPanel(SidePanel):
         whole = sum(example.whole for example in usable)
         parts = f" and parts of {len(usable) - whole:,}" if len(usable) > whole else ""
         aim = f" Aim for about {ENOUGH_PHOTOS}." if whole < ENOUGH_PHOTOS else ""
-        dots = counted(examples.counts().total(), "dot")
+        dots = counted(examples.counts.total(), "dot")
         self._stock.setText(f"{dots}, in {counted(whole, 'complete photo')}{parts}.{aim}")
         self._outdated.setVisible(bool(outdated))
         self._renew.setVisible(bool(outdated))

@@ -77,6 +77,31 @@ def test_dots_are_exported_in_the_chosen_format(reviewer, plots):
     assert reviewer.dialog is None
 
 
+def test_an_onnx_model_counts_from_the_window_and_a_broken_one_changes_nothing(
+    reviewer, tmp_path, picks
+):
+    onnx = pytest.importorskip("onnx")
+    path, head = tmp_path / "even.onnx", reviewer.survey.log.head
+    path.write_bytes(b"not a model")
+    path.with_suffix(".json").write_text('{"classes": ["r", "g", "b"], "density_factor": 1000}')
+    picks(path)
+    reviewer.choose("Count again")
+    reviewer.click("Model or ONNX file…")
+    assert "even.onnx is not a usable ONNX model" in reviewer.words()
+    assert reviewer.survey.log.head == head
+    model = onnx.parser.parse_model(
+        """<ir_version: 9, opset_import: ["" : 17]>
+        even (float[1, 3, H, W] photo) => (float[1, 3, h, w] map) {
+            map = AveragePool <kernel_shape = [4, 4], strides = [4, 4]> (photo)
+        }"""
+    )
+    onnx.save_model(model, path)
+    reviewer.click("Model or ONNX file…")
+    reviewer.click("Count again")
+    tallies = reviewer.survey.tallies(reviewer.survey.photos.page(2, 1)[0].id)
+    assert tallies["g"].raw == pytest.approx(140 / 255 * 100 * 80 / 1000, rel=0.02)
+
+
 def test_a_model_is_added_handed_on_and_deleted(reviewer, tmp_path, picks):
     theirs = tmp_path / "from a colleague.safetensors"
     model_file.write(theirs, Card("terns", ("tern",), ""), {"w": np.ones(3, np.float32)})

@@ -1,0 +1,70 @@
+import csv
+
+import pytest
+
+from promview import api
+from promview.cli import main
+from promview.models import catalogue
+from promview.models.counter import Choice
+from promview.survey import review, teaching
+
+
+def run(*words):
+    return main([str(word) for word in words])
+
+
+def test_labels_go_into_a_new_survey_and_its_dots_come_out(plots, tmp_path, capsys):
+    labels = tmp_path / "mine.csv"
+    labels.write_text("image;class;x;y\na.jpg;tern;10,25;20\n")
+    assert run("import", plots.folder, labels) == 0
+    assert "were not changed: 2" in capsys.readouterr().err
+    assert [row["count"] for row in api.read_survey(plots.folder).counts] == [1, None, None]
+    assert run("import", plots.folder, labels, "--rest-empty") == 0
+    assert run("dots", plots.folder, "--out", tmp_path / "dots.csv") == 0
+    with (tmp_path / "dots.csv").open(encoding="utf-8-sig") as file:
+        rows = [row[:4] for row in csv.reader(file)]
+    assert rows[1:] == [
+        ["a.jpg", "tern", "10.25", "20.0"],
+        ["b.jpg", "", "", ""],
+        ["north/c.jpg", "", "", ""],
+    ]
+    assert run("dots", plots.folder, "--out", tmp_path / "dots.doc") == 2
+    assert ".pnt for DotDotGoose" in capsys.readouterr().err
+
+
+def test_a_folder_in_the_shape_of_the_hicks_download_trains(blank_plots, tmp_path):
+    for number in range(3):
+        blank_plots.photo(f"Q{number}.JPG", [(60, 60, "cow"), (200, 80, "cow")])
+        boxes = "".join(
+            f"<object><name>{name}</name><bndbox><xmin>{x - 12.5}</xmin><ymin>{y - 12.5}</ymin>"
+            f"<xmax>{x + 12.5}</xmax><ymax>{y + 12.5}</ymax></bndbox></object>"
+            for name, x, y in (("Bellis perennis", 60, 60), ("other spp.", 200, 80))
+        )
+        width, height = (400, 320) if number else (320, 400)
+        (blank_plots.folder / f"Q{number}.xml").write_text(
+            f"<annotation><size><width>{width}</width><height>{height}</height></size>"
+            f"{boxes}</annotation>"
+        )
+    options = "--leave-out", "other spp.", "--minutes", 0.02
+    assert run("train", blank_plots.folder, "--out", tmp_path / "hicks", *options) == 0
+    card = catalogue.read_card(Choice(str(tmp_path / "hicks")))
+    assert card.classes == ("Bellis perennis",)
+    assert "2 photos" in card.trained_on
+
+
+def test_a_folders_reviewed_survey_trains(survey, plots, tmp_path, capsys):
+    options = "--out", tmp_path / "ours", "--minutes", 0.02, "--object-size", 24
+    assert run("train", plots.folder, *options) == 2
+    assert "Nobody has placed or confirmed a dot" in capsys.readouterr().err
+    review.define_class(survey, "cow", scientific_name="Mirounga angustirostris", class_id="cow")
+    review.review_photo(survey, survey.photos.page(0, 1)[0].id)
+    assert run("train", plots.folder, *options, "--leave-out", "pup") == 0
+    card = catalogue.read_card(Choice(str(tmp_path / "ours")))
+    assert (card.classes, card.scientific_names) == (("cow",), {"cow": "Mirounga angustirostris"})
+
+
+@pytest.mark.parametrize(("base", "name"), [(None, "female"), ("seals", "cow")])
+def test_a_renamed_class_adapts_the_base_models_own(survey, base, name):
+    review.define_class(survey, "female", class_id="cow")
+    review.review_photo(survey, survey.photos.page(0, 1)[0].id)
+    assert set(teaching.labelled_photos(survey, base)[0].classes) == {name, "pup"}
