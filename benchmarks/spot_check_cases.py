@@ -1,13 +1,25 @@
 """The populations that spot_checks.py surveys: tiles with predicted and true counts."""
 
 import csv
+import tempfile
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from pathlib import Path
 
 import numpy as np
 
 from promview.confidence.sampling.fit import add_up
 from promview.confidence.sampling.ground import Cells, Ground
+from promview.exchange.labels.reading import read_labels
+from promview.geometry import Area, in_box
+from promview.models.counter import Choice
+from promview.survey import review
+from promview.survey.cells import cut
+from promview.survey.counting import count_survey
+from promview.survey.opening import create_survey
+
+SEAL_FRAME = Area.rectangle(70, 70, 360, 360)
+WHOLE = 1e9  # a cell's side, such that each photo is one cell
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,4 +90,41 @@ def birds(name, data):
         yield Population(f"{name}, {model}", ["bird"], tiles, 25, 1.0, "bird", 0.1)
 
 
-CASES = {"sky": partial(birds, "sky"), "reeds": partial(birds, "reeds")}
+def counted_tiles(folder, choice, frame=None, side=None):
+    """The classes and the tiles of a labelled folder, counted and cut as the app does it."""
+    labels = {photo.name: photo for photo in read_labels(folder)}
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        create_survey(folder, Path(scratch, "tiles.promview"), backups=False) as survey,
+    ):
+        review.set_frame(survey, None, frame)
+        count_survey(survey, choice)
+        cuts = {photo.path: cut(survey.state(photo.id), side) for photo in survey.photos}
+    tiles = []
+    for name, each in cuts.items():
+        kinds = np.array(labels[name].classes, str)[:, None] == each.classes
+        truth = [kinds[in_box(labels[name].xy, box)].sum(axis=0) for box in each.boxes]
+        tiles.append([truth, each.cells.dots, each.cells.mass, each.cells.doubt])
+    return each.classes, np.concatenate(tiles, axis=1)
+
+
+def seals(data):
+    classes, tiles = counted_tiles(data / "seals" / "test", Choice("seals"), SEAL_FRAME, WHOLE)
+    yield Population("seals", classes, tiles, 1, 0.1, "pup", 0.05)
+
+
+def thermal(data):
+    """With whole photos as the tiles, and with the smaller cells that the app would draw."""
+    for name, side, per_photo in ("thermal", WHOLE, 1), ("thermal cells", None, 12):
+        classes, tiles = counted_tiles(
+            data / "thermal" / "test", Choice("drone-thermal"), None, side
+        )
+        yield Population(name, classes, tiles, per_photo, 0.1, "person", 0.15)
+
+
+CASES = {
+    "sky": partial(birds, "sky"),
+    "reeds": partial(birds, "reeds"),
+    "seals": seals,
+    "thermal": thermal,
+}

@@ -93,7 +93,7 @@ def checks(survey: Survey) -> list[Check]:
 
 
 def unanswered(survey: Survey, status: str) -> list[Check]:
-    """The `open` or the `skipped` checks whose cells still count and are still unsettled."""
+    """The checks with this status whose cells still count and are not settled."""
     return [
         check
         for check in checks(survey)
@@ -195,6 +195,14 @@ def _pairs(
         left, right = match(xy[own], positions(dots)[other], reach)
         pairs.update((own[i], other[j]) for i, j in zip(left, right, strict=True))
     return pairs
+
+
+def straddles(survey: Survey, check: Check, spot: Spot) -> bool:
+    """Whether an object here may reach into another cell, which must not count it as well."""
+    state = survey.state(check.photo)
+    around = np.array(spot[:2]) + state.dots.reach * np.array([(-1, 0), (1, 0), (0, -1), (0, 1)])
+    counted = state.scope.contains(around) & state.whole.contains(around)
+    return bool((counted & ~check.area.contains(around)).any())
 
 
 def finish(survey: Survey, check: Check) -> None:

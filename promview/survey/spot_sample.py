@@ -36,7 +36,9 @@ class Drawn:
 
     photo: str
     body: dict[str, Any]
-    predictions: list[list[Any]]
+    # A line for each photo that changed: its id, scope, emphasis and sums. As text, ten thousand
+    # photos are logged in a tenth of the time that as many lists take.
+    predictions: list[str]
 
 
 class Sample:
@@ -89,8 +91,9 @@ class Sample:
             "spread": drawn.spread.tolist(),
             "unseen": drawn.unseen.tolist(),
         }
-        rows = zip(drawn.changed, drawn.emphasis.tolist(), drawn.sums.tolist(), strict=True)
-        return Drawn(photo, body, [[*self.keys[row], *frozen] for row, *frozen in rows])
+        sums = drawn.sums.reshape(len(drawn.sums), len(self.classes) * COLUMNS)
+        rows = zip(drawn.changed, np.column_stack([drawn.emphasis, sums]).tolist(), strict=True)
+        return Drawn(photo, body, [" ".join([*self.keys[row], *map(str, n)]) for row, n in rows])
 
     def _found(self, survey: Survey, check: Check) -> list[float]:
         dots = spot_checks.found(survey, check)
@@ -137,9 +140,12 @@ class Sample:
         logged: dict[str, Frozen] = {check: {} for check in draws}
         for entry in list(survey.log.live(PREDICTIONS)):
             if (check := entry.body["check"]) in draws:
-                for photo, scope, emphasis, sums in entry.body["photos"]:
-                    aligned = self._aligned(sums, draws[check]["classes"])
-                    logged[check][photo, scope] = emphasis, aligned
+                lines = [line.split() for line in entry.body["photos"]]
+                numbers = np.array([line[2:] for line in lines], float)
+                by_class = numbers[:, 1:].reshape(len(lines), -1, COLUMNS).swapaxes(0, 1)
+                sums = self._aligned(by_class, draws[check]["classes"]).swapaxes(0, 1)
+                for line, emphasis, own in zip(lines, numbers[:, 0], sums, strict=True):
+                    logged[check][line[0], line[1]] = emphasis, own
 
         def whole(check: str | None) -> Frozen:
             frozen: Frozen = {}

@@ -125,7 +125,7 @@ class Totals:
         return [total for grouping in self.groupings for total in self.by(grouping)]
 
     def by(self, grouping: str = SURVEY) -> list[Total]:
-        if grouping not in self.groupings:
+        if grouping != SURVEY and grouping not in self.groupings:
             raise PromviewError(f"No counted photo has a {grouping} to group by.")
         sample, ground = self.sample, self.sample.ground
         if not (sample.counted and sample.classes):

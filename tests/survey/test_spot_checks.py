@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 
@@ -6,6 +8,7 @@ from promview.geometry import Area
 from promview.survey import details, digests, review, spot_checks
 from promview.survey.cells import cut
 from promview.survey.counting import count_survey
+from promview.survey.merging import merge
 from promview.survey.opening import open_survey
 from promview.survey.review_time import precision_history
 from promview.survey.spot_checks import Aim
@@ -222,6 +225,19 @@ def test_a_class_added_later_has_no_estimate_from_checks_that_never_asked_about_
     totals = {total.class_id: total for total in Totals(beach).by()}
     assert (totals["gull"].checks, totals["gull"].estimate) == (2, None)
     assert totals["pup"].checks == 12 and totals["pup"].low <= 96 <= totals["pup"].high
+
+
+def test_the_checks_of_two_copies_are_pooled(beach, tmp_path):
+    answer(beach, 3)
+    shutil.copy(beach.path, theirs := tmp_path / "theirs.promview")
+    with open_survey(theirs) as other:
+        answer(other, 5, seed=1)
+    answer(beach, 5, seed=2)
+    merge(beach, theirs)
+    answer(beach)
+    (total,) = pups(beach)
+    assert total.checks == 14
+    assert total.estimate == pytest.approx(96, abs=1.5)
 
 
 def test_repeat_visits_stand_side_by_side_and_plots_get_a_mean(beach):

@@ -13,7 +13,7 @@ from promview.ui.canvas.dots import draw_dot
 from promview.ui.pictures import PhotoFile, crop, pictures
 from promview.ui.theme import colours
 
-PAGE_LENGTH = 32
+PAGE_LENGTH = 27  # three rows of nine fill a laptop's screen
 CAPTION = 18  # screen points
 GAP = 8
 PIXELS = 256  # along a crop's side, whatever size it is shown at

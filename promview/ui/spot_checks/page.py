@@ -1,10 +1,12 @@
 """Shows the drawn cell, with the model's dots hidden until the surveyor's are made."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QStackedWidget
 
 from promview.arrays import Floats
 from promview.geometry import Point
@@ -20,6 +22,7 @@ from promview.ui.pages import Page
 from promview.ui.spot_checks.marks import Crosshair, Rings
 from promview.ui.spot_checks.panel import Panel
 from promview.ui.spot_checks.session import Session
+from promview.ui.spot_checks.welcome import welcome
 from promview.ui.survey_dots import NO_CLASS
 from promview.ui.widgets import column, panel, row
 
@@ -37,8 +40,12 @@ class SpotChecksPage(Page):
         self._drawn: list[int] = []  # the spot behind each dot on the canvas
         side = panel("right", column(self.panel))
         side.setFixedWidth(340)
-        self.setLayout(row(self.canvas, side, gap=0))
-        self.setFocusProxy(self.canvas)
+        self._welcome = welcome()
+        self._welcome.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self._stage = QStackedWidget()
+        self._stage.addWidget(self.canvas)
+        self._stage.addWidget(self._welcome)
+        self.setLayout(row(self._stage, side, gap=0))
         self.canvas.installEventFilter(self)
         self.canvas.ground_clicked.connect(lambda x, y: session.add((x, y)))
         self.canvas.dot_clicked.connect(lambda dot: session.mark(self._drawn[dot]))
@@ -121,9 +128,14 @@ class SpotChecksPage(Page):
     def _draw(self) -> None:
         check, canvas = self.session.check, self.canvas
         self.panel.refresh()
+        front = canvas if check or self.session.drawing else self._welcome
+        if front is not self.focusProxy():
+            self._stage.setCurrentWidget(front)
+            self.setFocusProxy(front)
+            self.setFocus()
         if check is None:
             self._showing = None
-            canvas.show_photo(None, "" if self.session.drawing else self.panel.heading.text())
+            canvas.show_photo(None)
             canvas.set_caption("")
             return
         canvas.show_photo(self.controller.photo_file(check.photo))
@@ -145,6 +157,7 @@ class SpotChecksPage(Page):
             beside = [
                 d for d in state.dots.around(check.box, 2 * state.dots.reach) if d not in inside
             ]
+            beside = list(compress(beside, scope.contains(positions(beside))))
             kinds = [dot.class_id for dot in beside]
             layers.append(self._dots(positions(beside), kinds, [False] * len(beside), state))
         differing = [spots[place][:2] for place in session.work.differences]

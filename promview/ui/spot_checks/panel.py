@@ -110,10 +110,13 @@ class Panel(QWidget):
     def _difference(self, spot: Spot) -> tuple[str, str]:
         heading = f"You: {self._name(spot.answer)}.  Model: {self._name(spot.model)}."
         detail = "Look again. A class’s key gives any other answer."
-        box = self._session.check.box if self._session.check else (0, 0, 0, 0)
-        inset = min(spot.x - box[0], spot.y - box[1], box[2] - spot.x, box[3] - spot.y)
-        if not (spot.answer and spot.model) and inset < (box[2] - box[0]) / 16:
-            detail += " If it straddles the edge and has a dot already, take the model’s."
+        check, survey = self._session.check, self._controller.survey
+        if (
+            check
+            and not (spot.answer and spot.model)
+            and spot_checks.straddles(survey, check, spot)
+        ):
+            detail += " If it straddles the edge and has a dot on either side, take the model’s."
         return heading, detail
 
     def _name(self, class_id: str | None) -> str:
@@ -182,7 +185,7 @@ class Panel(QWidget):
         else:
             text = now or "None has been found, so there is no total to take a share of."
         if progress.skipped:
-            text += f" {counted(progress.skipped, 'skipped cell')} widening the interval."
+            text += f"\nWidened by {counted(progress.skipped, 'skipped cell')}."
         self.outlook.setText(text)
         restyle(self.outlook, "role", "good" if progress.reached else "body")
 

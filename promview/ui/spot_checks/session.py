@@ -153,8 +153,11 @@ class Session(QObject):
             self._changed()
 
     def return_to_skipped(self) -> None:
-        for check in spot_checks.unanswered(self._survey, "skipped")[:1]:
-            spot_checks.resume(self._survey, check)
+        if skipped := spot_checks.unanswered(self._survey, "skipped"):
+            spot_checks.resume(self._survey, skipped[0])
+        elif unsure := spot_checks.unanswered(self._survey, "done"):
+            self._controller.say("This check counts as skipped until its unsure place is settled.")
+            self._controller.show_place(unsure[0].photo, unsure[0].box)
         self.keep_up()
         self.updated.emit()
 

@@ -23,9 +23,10 @@ MOST_CLASSES = 8  # in the confusion plot: those most often involved
 def draw_totals(plot: pg.PlotWidget, figures: Sequence[Figure], paints: dict[str, str]) -> None:
     """A bar for the dots, and on it the estimate with its interval."""
     _wipe(plot)
-    groups = list(dict.fromkeys(figure.group for figure in figures))[:MOST_GROUPS]
+    figures = figures[: MOST_GROUPS * len(paints)]
+    groups = list(dict.fromkeys(figure.group for figure in figures))
     classes = {figure.total.class_id: figure.total.class_name for figure in figures}
-    shown = [figure for figure in figures if figure.group in groups and figure.dots is not None]
+    shown = [figure for figure in figures if figure.dots is not None]
     kind = np.array([list(classes).index(figure.total.class_id) for figure in shown], float)
     names, x, width = list(classes.values()), kind, 0.5
     if any(groups):
@@ -100,7 +101,7 @@ def draw_precision(
     plot.getAxis("left").setTicks([[(np.log10(mark), f"{mark}%") for mark in marks], []])
     heights = heights or [1.0]
     span = min(heights) - 0.2, max(heights) + 0.2
-    plot.setRange(xRange=(0, max(history[-1].minutes * 1.05, 0.1)), yRange=span, padding=0)
+    plot.setRange(xRange=(0, max(history[-1].minutes * 1.05, 1)), yRange=span, padding=0)
 
 
 def _wipe(plot: pg.PlotWidget) -> None:
@@ -110,7 +111,15 @@ def _wipe(plot: pg.PlotWidget) -> None:
 
 def _name_ticks(plot: pg.PlotWidget, side: str, names: Sequence[str], room: float) -> None:
     measure = plot.fontMetrics()
-    short = [measure.elidedText(name, Qt.TextElideMode.ElideMiddle, int(room)) for name in names]
-    axis = plot.getAxis(side)
+    axis, lines = plot.getAxis(side), 1
+    if side == "bottom":
+        # Names that would not fit side by side take turns on two lines.
+        lines += any(measure.horizontalAdvance(name) > room for name in names)
+        axis.setHeight(measure.height() * (lines + axis.label.isVisible()) + 10)
+    short = [
+        "\n" * (place % lines)
+        + measure.elidedText(name, Qt.TextElideMode.ElideMiddle, int(room * lines))
+        for place, name in enumerate(names)
+    ]
     axis.setStyle(tickLength=0, textFillLimits=[(0, 1.0)])
     axis.setTicks([list(enumerate(short)), []])

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -84,6 +84,8 @@ class SummaryPage(Page):
         self.totals_note, self.confusion_note, self.precision_note = (
             ShortLabel(role="small") for _ in range(3)
         )
+        self._resized = QTimer(self, singleShot=True, interval=100)
+        self._resized.timeout.connect(self._draw)
         self._lay_out()
         self.setFocusProxy(self.grouping)
 
@@ -96,6 +98,7 @@ class SummaryPage(Page):
 
     def leave(self) -> None:
         self._reader.stop()
+        self._resized.stop()
 
     def pick_class(self, position: int) -> None:
         """Show that class alone, or all again."""
@@ -103,7 +106,7 @@ class SummaryPage(Page):
         self._draw()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._draw()
+        self._resized.start()
 
     def _lay_out(self) -> None:
         table = self.table
@@ -116,7 +119,7 @@ class SummaryPage(Page):
         table.verticalHeader().hide()
         table.verticalHeader().setDefaultSectionSize(26)
         table.horizontalHeader().setResizeContentsPrecision(40)
-        table.horizontalHeader().setMinimumSectionSize(70)
+        table.horizontalHeader().setMinimumSectionSize(60)
         for plot in self.totals_plot, self.confusion_plot, self.precision_plot:
             plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         tools = row(
@@ -139,8 +142,9 @@ class SummaryPage(Page):
         self.setLayout(layout)
 
     def _arrived(self, summary: Summary) -> None:
-        if self.summary is None and not summary.confusion[CORRECTED]:
-            self.source.setCurrentText(CONTESTED)
+        reviewed = bool(summary.confusion[CORRECTED])
+        if self.summary is None or reviewed != bool(self.summary.confusion[CORRECTED]):
+            self.source.setCurrentText(CORRECTED if reviewed else CONTESTED)
         self.summary = summary
         if [self.grouping.itemData(i) for i in range(self.grouping.count())] != summary.groupings:
             self.grouping.clear()
@@ -174,7 +178,7 @@ class SummaryPage(Page):
         self._advise(summary.progress)
 
         charts.draw_totals(self.totals_plot, figures, paints)
-        cut = len({figure.group for figure in figures}) > charts.MOST_GROUPS
+        cut = len(figures) > charts.MOST_GROUPS * len(paints)
         first = f" The first {charts.MOST_GROUPS} groups." if cut else ""
         self.totals_note.setText(f"Bars are dots; points are estimates, with 95% intervals.{first}")
         self._draw_confusion(summary)

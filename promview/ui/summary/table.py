@@ -57,6 +57,7 @@ class TotalsModel(QAbstractTableModel):
         units = "Plots" if measure == PLOT_MEAN else "Photos"
         grouped = ["Group"] if any(figure.group for figure in figures) else []
         self._headings = [*grouped, "Class", units, "Dots", "Estimate", "95% interval", "Checks"]
+        self._headings += ["Skipped"] * any(figure.total.skipped for figure in figures)
         self.endResetModel()
 
     def rowCount(self, parent: Index = _ROOT) -> int:
@@ -84,7 +85,6 @@ class TotalsModel(QAbstractTableModel):
         total, decimals = figure.total, 0 if self._measure == TOTAL else 2
         exact = total.basis == "fully reviewed" and self._measure != PLOT_MEAN
         photos = f"{total.photos + total.uncounted:,}"
-        skipped = f" + {total.skipped:,} skipped" if total.skipped else ""
         return {
             "Group": figure.group or NONE,
             "Class": total.class_name,
@@ -93,7 +93,8 @@ class TotalsModel(QAbstractTableModel):
             "Dots": whole(figure.dots, decimals),
             "Estimate": whole(figure.estimate, decimals),
             "95% interval": total.basis if exact else interval(figure.low, figure.high, decimals),
-            "Checks": f"{total.checks:,}{skipped}",
+            "Checks": f"{total.checks:,}",
+            "Skipped": f"{total.skipped:,}",
         }
 
 
