@@ -55,8 +55,8 @@ class Layer(nn.Module):
                 x = self.conv(x.float())
         else:
             x = self.conv(x)
-        x = self.norm(x)
-        return x.relu_() if self.relu else x
+        normal: Tensor = self.norm(x)
+        return normal.relu_() if self.relu else normal
 
     def fold(self) -> None:
         if isinstance(self.norm, nn.BatchNorm2d):
@@ -65,7 +65,7 @@ class Layer(nn.Module):
 
 class Residual(nn.Sequential):
     def forward(self, x: Tensor) -> Tensor:
-        change: Tensor = super().forward(x)
+        change: Tensor = super().forward(x)  # type: ignore[no-untyped-call]
         return change + x
 
 

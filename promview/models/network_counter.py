@@ -123,7 +123,7 @@ class NetworkCounter:
             levels[-1] = levels[-1].where(levels[-1].size < LARGEST)
             levels.append(votes.where(votes.size > SMALLEST))
             pixels = _next_level(pixels)
-        steps = LEVEL_STEP ** np.arange(len(levels))
+        steps = [LEVEL_STEP**level for level in range(len(levels))]
         return Votes.join([v.enlarged(s, s) for v, s in zip(levels, steps, strict=True)])
 
 

@@ -78,7 +78,8 @@ def view_of(scene: Scene, side: int, variety: Variety, rng: np.random.Generator)
     # Beyond the edge lies plain grey, as around a photo, or more of the same, as around a tile.
     border = cv2.BORDER_REFLECT if rng.random() < 0.5 else cv2.BORDER_CONSTANT
     pixels = np.asarray(
-        cv2.warpAffine(scene.pixels, matrix, (side, side), borderMode=border, borderValue=_BEYOND)
+        cv2.warpAffine(scene.pixels, matrix, (side, side), borderMode=border, borderValue=_BEYOND),
+        np.uint8,
     )
     if border == cv2.BORDER_REFLECT:
         outline = (np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * extent) @ linear.T + shift
@@ -87,7 +88,7 @@ def view_of(scene: Scene, side: int, variety: Variety, rng: np.random.Generator)
         pixels[..., 3] &= inside
     xy, size = scene.objects[:, :2] @ linear.T + shift, scene.objects[:, 2] * zoom
     seen = np.abs(xy - side / 2).max(axis=1) < (side + size) / 2
-    seen &= in_box(scene.objects[:, :2], (0, 0, *extent), margin=1)
+    seen &= in_box(scene.objects[:, :2], (0, 0, extent[0], extent[1]), margin=1)
     if rng.random() < 0.15:
         # Labels often stop short of a photo's edge, so edges are also made where they are known.
         axis, cut = rng.integers(2), rng.integers(side // 2, side)

@@ -82,7 +82,7 @@ def source_of(photos: Sequence[LabelledPhoto], classes: Sequence[str], scale: Sc
     if len(photos) > _MOST_READ_FIRST or (len(photos) > 1 and each * len(photos) > _MOST_PIXELS):
         capacity = max(2, int(_MOST_PIXELS / min(each, _WINDOW**2)))
         return Stream(
-            lambda rng: scenes_in(photos[rng.integers(len(photos))], classes, scale),
+            lambda rng: scenes_in(photos[int(rng.integers(len(photos)))], classes, scale),
             draws_per_supply=max(2, each / _PIXELS_A_DRAW),
             capacity=min(capacity, 4 * len(photos) * math.ceil(each / _WINDOW**2)),
         )

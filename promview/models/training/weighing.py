@@ -91,7 +91,7 @@ def _candidates(pooled: Pooled, photo: LabelledPhoto, classes: Sequence[str]) ->
     links = coo_array((np.ones(len(own)), (own, np.concatenate(near))), shape=(len(near),) * 2)
     _, group = connected_components(links, directed=False)
     parts = pooled.parts.sum(axis=1)
-    share = np.bincount(group, parts)
+    share = np.bincount(group, parts).astype(np.float64)
     columns = np.column_stack([pooled.xy, pooled.sureness])
     means = np.column_stack([np.bincount(group, c * parts) for c in columns.T]) / share[:, None]
 
