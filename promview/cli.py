@@ -97,21 +97,32 @@ def _export(parser: argparse.ArgumentParser) -> None:
         "--formats",
         nargs="*",
         choices=export_options.FORMATS,
-        default=sorted(export_options.USUAL_FORMATS),
-        help="what to write besides the tables (default: %(default)s)",
+        help="what to write besides the tables (default: report, workbook and geojson)",
     )
     parser.add_argument(
         "--coordinates",
         choices=export_options.COORDINATES,
-        default="exact",
-        help="blur or leave out positions, for sensitive species",
+        help="blur or leave out positions, for sensitive species (default: as last chosen in the "
+        "window for this survey, or exact)",
     )
-    parser.add_argument("--title", default="", help="for the report")
-    parser.add_argument("--licence", choices=export_options.LICENCES, default="")
+    parser.add_argument("--title", help="for the report")
+    parser.add_argument("--licence", choices=export_options.LICENCES)
+    parser.add_argument(
+        "--scientific-name",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("CLASS", "NAME"),
+        help="for Darwin Core, where the class has none; repeat for more classes",
+    )
 
 
 def _verify(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR")
+    parser.add_argument("--digest", default="", help="from a copy of the report that you trust")
+    parser.add_argument(
+        "--photos", type=Path, metavar="FOLDER", help="also check the original photos' checksums"
+    )
 
 
 def _evaluate(parser: argparse.ArgumentParser) -> None:

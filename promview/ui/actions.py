@@ -48,6 +48,7 @@ ACTIONS = (
     Action("File", "Open a survey file…", "window.choose_survey", ("Ctrl+Shift+O",)),
     Action("File", "Open the practice survey", "window.open_practice"),
     Action("File", "Export…", EXPORT, ("Ctrl+E",), divided=True),
+    Action("File", "Verify an export…", "window.verify_export"),
     Action("File", "Export dots…", "promview.ui.teach.dots_dialog:show_dots_export"),
     Action("File", "Import labels…", "promview.ui.teach.import_dialog:show_import", ("Ctrl+I",)),
     Action("File", "Models…", "promview.ui.teach.models_dialog:show_models"),

@@ -44,7 +44,7 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(self._stack)
         self.setWindowTitle("promview")
         self.setAcceptDrops(True)
-        self.menus.refresh()
+        self.menus.rebuild()
         self.start.setFocus()
         place = theme.settings().value("geometry")
         if not (isinstance(place, QByteArray) and self.restoreGeometry(place)):
@@ -102,7 +102,7 @@ class MainWindow(QMainWindow):
         self.start.refresh()
         self.start.picker.reload()
         self.start.setFocus()
-        self.menus.refresh()
+        self.menus.rebuild()
 
     def show_page(self, name: str) -> None:
         if self.workspace:
@@ -117,6 +117,11 @@ class MainWindow(QMainWindow):
 
     def show_keys(self) -> None:
         KeySheet(self, self.workspace.page_names if self.workspace else ("review",)).open()
+
+    def verify_export(self) -> None:
+        from promview.ui.export.verify import VerifyDialog
+
+        VerifyDialog(self).open()
 
     def show_about(self) -> None:
         tell(

@@ -1,0 +1,1 @@
+"""The audited export: its tables, its manifest, and the check of both."""

@@ -1,0 +1,213 @@
+"""Writes an export's tables from a survey, one photo at a time."""
+
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from promview import __version__
+from promview.errors import PromviewError
+from promview.exchange.audit import package as names
+from promview.exchange.audit.decisions import ExportedLog, decision_rows, write_log
+from promview.exchange.audit.discretion import Discretion
+from promview.exchange.audit.layout import (
+    Layout,
+    counted_dots,
+    dot_row,
+    per_area,
+    photo_cells,
+    rounded_area,
+)
+from promview.exchange.audit.manifest import FORMAT_VERSION
+from promview.exchange.audit.options import ExportOptions, Progress
+from promview.exchange.audit.package import Disagreement, Package, Row
+from promview.exchange.audit.remembering import default_title
+from promview.exchange.counts import CountRows
+from promview.exchange.tables import table_writer, write_table
+from promview.files import data_folder
+from promview.survey.details import Details
+from promview.survey.dots import positions
+from promview.survey.ground import counted_areas
+from promview.survey.photo_table import Photo
+from promview.survey.review import common_frame
+from promview.survey.survey import Run, Survey
+from promview.survey.totals import Totals
+
+_ON_CARD = (
+    *("name", "checksum", "classes", "summary", "cautions", "architecture", "trained_on"),
+    *("credits", "accuracy", "calibration"),
+)
+
+
+def write_tables(
+    survey: Survey, folder: Path, options: ExportOptions, progress: Progress
+) -> Package:
+    survey.refresh()
+    runs = [run for (key,) in survey.db.execute("SELECT id FROM runs") if (run := survey.run(key))]
+    discretion = Discretion(options.coordinates, _private_folders(survey, runs))
+    images, class_names = _images(survey, discretion), survey.class_table.names()
+
+    progress(0, "Writing the decisions")
+    write_log(folder / names.LOG, survey.log.entries(), discretion)
+    with (folder / names.LOG).open("rb") as file:
+        try:
+            log = ExportedLog(file, survey.id)
+        except Disagreement as error:
+            raise PromviewError(
+                f"The survey's log is damaged, so no export could be verified: {error} "
+                "Restore the survey from a backup."
+            ) from error
+        details = Details(log.in_force("details"))
+        areas = counted_areas(survey)
+        maps = discretion.exact and bool(survey.photos.where("map IS NOT NULL"))
+        classes = [each.name for each in survey.classes]
+        layout = Layout(classes, details.fields, areas=bool(areas), maps=maps)
+        rows = decision_rows(log, images, class_names)
+        write_table(folder / names.DECISIONS, list(layout.tables[names.DECISIONS]), rows)
+
+    photos = ({"photo_id": p.id, **vars(p)} for p in survey.photos)
+    known = layout.detail_cells(details, photos)
+    for key, cells in known.items():
+        cells |= {"image": images[key], "area_m2": areas.get(key)}
+    _write_photos(survey, folder, layout, known, discretion, progress)
+    progress(1, "Working out the totals")
+    write_table(
+        folder / names.TOTALS, list(layout.tables[names.TOTALS]), _totals(survey, discretion)
+    )
+
+    frame = common_frame(survey)
+    about = {
+        "format": FORMAT_VERSION,
+        "version": __version__,
+        "survey_id": survey.id,
+        "title": discretion.text(options.title.strip() or default_title(survey)),
+        "exported_at": datetime.now(UTC).isoformat(timespec="seconds"),
+        "exported_by": survey.reviewer,
+        "licence": options.licence,
+        "coordinates": options.coordinates,
+        "blurred_within_m": discretion.uncertainty,
+        "frame": frame and frame.corners,
+        "log_entries": log.length,
+        "log_head": survey.log.head,
+        "classes": [
+            {
+                "id": each.id,
+                "name": each.name,
+                "colour": each.colour,
+                "scientific_name": options.scientific_names.get(each.name, each.scientific_name),
+            }
+            for each in survey.classes
+        ],
+        "class_names": class_names,
+        "runs": [discretion.everywhere(_run(run), typed=False) for run in runs],
+    }
+    return Package(folder, about, layout.tables)
+
+
+def _private_folders(survey: Survey, runs: list[Run]) -> list[Path]:
+    chosen = [
+        Path(each) for run in runs for each in (run.choice.model, run.choice.densities) if each
+    ]
+    above = [path.parent for path in (survey.path, *chosen)]
+    return [Path.home(), data_folder(), survey.folder, survey.folder.parent, *above]
+
+
+def _images(survey: Survey, discretion: Discretion) -> dict[str, str]:
+    """Each photo's name, by id. A file that was replaced gives up its name to the new one."""
+    return {
+        photo.id: discretion.name(photo.path)
+        + (f" (replaced, {photo.id[:6]})" if photo.file == "replaced" else "")
+        for photo in survey.photos
+    }
+
+
+def _run(run: Run) -> dict[str, Any]:
+    return {
+        "id": run.id,
+        "model": {name: _finite(getattr(run.card, name)) for name in _ON_CARD},
+        "unit": run.card.unit,
+        "object_size": run.choice.object_size,
+        "from_density_maps": run.choice.densities is not None,
+    }
+
+
+def _finite(value: Any) -> Any:
+    """A card may hold NaN for what could not be measured, and JSON has no word for that."""
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _write_photos(
+    survey: Survey,
+    folder: Path,
+    layout: Layout,
+    known: Mapping[str, Row],
+    discretion: Discretion,
+    progress: Progress,
+) -> None:
+    count_rows, class_names = CountRows(survey), survey.class_table.names()
+    with ExitStack() as files:
+        write = {
+            table: files.enter_context(table_writer(folder / table, list(layout.tables[table])))
+            for table in (names.PHOTOS, names.COUNTS, names.WIDE, names.DOTS, names.MODEL_DOTS)
+        }
+        for photo in survey.photos:
+            if photo.position % 20 == 0:
+                progress(photo.position / len(known), "Writing the counts and dots")
+            state = survey.state(photo.id)
+            counts: list[Row] = list(count_rows.of_photo(photo))
+            run = survey.run(photo.run) if photo.run else None
+            row = _photo_row(photo, counts, discretion) | known[photo.id]
+            row |= {"reach": state.dots.reach, "model": run and run.card.name}
+            counts = [each | photo_cells(row, each["count"]) for each in counts]
+            write[names.PHOTOS](row)
+            write[names.WIDE](layout.wide_row(row, counts))
+            for each in counts:
+                write[names.COUNTS](each)
+            for dot in state.dots.model:
+                write[names.MODEL_DOTS](dot_row(row["image"], dot, class_names))
+
+            dots = counted_dots(state) if photo.has_count else []
+            rows = [dot_row(row["image"], dot, class_names) for dot in dots]
+            if discretion.exact and dots and (place := photo.georeference):
+                on_map = place.lon_lat(positions(dots)).round(8).tolist()
+                for each, (longitude, latitude) in zip(rows, on_map, strict=True):
+                    each |= {"longitude": longitude, "latitude": latitude}
+            for each in rows:
+                write[names.DOTS](each)
+
+
+def _photo_row(photo: Photo, counts: list[Row], discretion: Discretion) -> Row:
+    # A survey with no classes yet has no rows in counts.csv to take these from.
+    first = counts[0] if counts else {"status": "failed", "reason": photo.error}
+    latitude, longitude = discretion.position(photo.latitude, photo.longitude) or (None, None)
+    return vars(photo) | {
+        "photo_id": photo.id,
+        "status": photo.status if photo.has_count else first["status"],
+        "count": photo.count if photo.has_count else None,
+        "latitude": latitude,
+        "longitude": longitude,
+        "excluded": photo.excluded and discretion.text(photo.excluded),
+        "reason": first["reason"] and discretion.text(first["reason"]),
+    }
+
+
+def _totals(survey: Survey, discretion: Discretion) -> Iterator[Row]:
+    for total in Totals(survey).everything():
+        row = {k: round(v, 4) if isinstance(v, float) else v for k, v in vars(total).items()}
+        area = rounded_area(total.area_m2)
+        is_path = total.grouping == "folder"
+        yield row | {
+            "group": discretion.name(total.group)
+            if is_path
+            else discretion.field(total.grouping, total.group),
+            "visit": discretion.text(total.visit),
+            "class": total.class_name,
+            "area_m2": area,
+            "count_per_m2": per_area(total.count, area),
+        }

@@ -1,0 +1,1 @@
+"""The dialogs that write an export and check one."""
