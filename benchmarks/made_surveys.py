@@ -38,14 +38,15 @@ def large_photos(folder: Path, count: int) -> Path:
     return folder
 
 
-def made_density(seed: int, size: tuple[int, int], objects: int, stride: int = 8) -> Density:
+def made_density(seed: int, size: tuple[int, int], objects: int, classes: int = 4) -> Density:
     """Objects on a loose grid, each 6 cells wide. A tenth are split between two classes."""
     random = np.random.default_rng(seed)
+    stride = 8
     rows, columns = size[1] // stride, size[0] // stride
-    values = np.zeros((len(CLASSES), rows, columns), np.float32)
+    values = np.zeros((classes, rows, columns), np.float32)
     places = random.choice((rows // 8) * (columns // 8), objects, replace=False)
     y, x = np.array(np.divmod(places, columns // 8)) * 8 + random.integers(3, 5, (2, objects))
-    kind = random.integers(0, len(CLASSES), objects)
+    kind = random.integers(0, classes, objects)
     share = np.where(random.random(objects) < 0.1, random.uniform(0.5, 0.8, objects), 1)
     values[kind, y, x] = share
     values[kind - 1, y, x] = 1 - share
@@ -61,7 +62,10 @@ def count_as_made(folder: Path, photos: int, objects: int, card: Card = MADE) ->
             return
         facts = [file_facts(folder, photo.path) for photo in survey.photos.page(0, photos)]
         size = facts[0]["width"], facts[0]["height"]
-        densities = (made_density(seed, size, objects) for seed in range(min(photos, VARIANTS)))
+        densities = (
+            made_density(seed, size, objects, len(card.classes))
+            for seed in range(min(photos, VARIANTS))
+        )
         results = [
             Result.pack(each, propose(each, card.calibration), Scope()) for each in densities
         ]

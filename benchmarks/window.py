@@ -96,9 +96,11 @@ def window_on(folder):
 def timed_key(window, key):
     """From a key to the drawing that answers it, with the photo sharp and the heatmap on it."""
     page, began = window.workspace.page, clock()
-    QTest.keyClick(window.windowHandle(), key)
+    QTest.keyPress(window.windowHandle(), key)
     until(lambda: page.drawn)
-    return clock() - began
+    taken = clock() - began
+    QTest.keyRelease(window.windowHandle(), key)
+    return taken
 
 
 def launch(scratch):
@@ -118,10 +120,10 @@ def launch(scratch):
     ]
 
 
-def keys(scratch, presses=100):
-    """Forty 24 MP photos hold a queue, and the default model is counting 600 more."""
+def keys(scratch, presses=100, model=catalogue.DEFAULT):
+    """Forty 24 MP photos hold a queue, and a model is counting 600 more."""
     folder = large_photos(scratch / "keys", 640)
-    count_as_made(folder, 40, 300, catalogue.read_card(Choice()))
+    count_as_made(folder, 40, 300, catalogue.read_card(Choice(model)))
     times, plain, visited = [], [], []
     with window_on(folder) as (window, _):
         counting = window.workspace.controller.counting

@@ -19,7 +19,7 @@ from promview.ui.menus import Menus
 from promview.ui.pictures import PhotoFile
 from promview.ui.survey_dots import SurveyDots
 
-CATCH_UP_SECONDS = 0.015
+CATCH_UP_SECONDS = 0.025
 DEEDS = {
     "add": "adding a dot",
     "remove": "removing a dot",
@@ -52,6 +52,7 @@ class Controller(QObject):
         super().__init__()
         self.survey, self.menus = survey, menus
         self.photo: str | None = None  # the one on the review page
+        self.version = 0  # rises with every change, ahead of `changed`
         self.counting = CountingDriver(survey, self)
         self._changed: set[str] = set()
         self._sizes: Loader[tuple[int, int]] = Loader(1000, lambda _: 1)
@@ -142,6 +143,7 @@ class Controller(QObject):
     def _note(self, photos: set[str]) -> None:
         for cached in "classes", "folder":
             self.__dict__.pop(cached, None)
+        self.version += 1
         self._changed |= photos
         self._announcer.start()
         self._catcher.start()

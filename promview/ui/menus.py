@@ -40,20 +40,25 @@ class Menus(QObject):
     def __getitem__(self, run: str) -> QAction:
         return self._made[run]
 
-    def refresh(self) -> None:
+    def rebuild(self) -> None:
+        """Offer the actions of the survey and the page that are open now."""
         pages = {page.name for page in PAGES}
         for action in ACTIONS:
-            made, owner = self._made[action.run], self.holder(action)
-            made.setVisible(owner is not None or owner_name(action) not in pages)
-            made.setEnabled(
-                owner is not None and bool(not action.when or getattr(owner, action.when))
-            )
-            if action.ticked and owner is not None:
-                made.setChecked(getattr(owner, action.ticked))
+            made, offered = self._made[action.run], self.holder(action) is not None
+            made.setVisible(offered or owner_name(action) not in pages)
+            made.setEnabled(offered)
         for menu in self._menus.values():
-            menu.menuAction().setVisible(
-                any(m.isVisible() and not m.isSeparator() for m in menu.actions())
-            )
+            items = (each for each in menu.actions() if not each.isSeparator())
+            menu.menuAction().setVisible(any(each.isVisible() for each in items))
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Enable and tick those on offer as things stand."""
+        for action in ACTIONS:
+            if (action.when or action.ticked) and (holder := self.holder(action)) is not None:
+                made = self._made[action.run]
+                made.setEnabled(not action.when or bool(getattr(holder, action.when)))
+                made.setChecked(bool(action.ticked and getattr(holder, action.ticked)))
 
     def _make(self, action: Action) -> QAction:
         menu = self._menus[action.menu]

@@ -63,6 +63,7 @@ class ModelPicker(QWidget):
         if choice in self._choices:
             ticked = self._buttons.button(self._choices.index(choice))
             ticked.setChecked(True)
+            self.setFocusProxy(ticked)
             self._list.ensureWidgetVisible(ticked)
 
     def take(self, path: Path) -> None:

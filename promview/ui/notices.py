@@ -31,6 +31,7 @@ class Notices(QWidget):
         controller.counting.broke_off.connect(self._broke_off)
         controller.counting.finished.connect(self._finished)
         controller.changed.connect(self._judge_fit)
+        controller.did.connect(self._did)
 
     def begin(self, wish: Wish) -> None:
         """Go on with the counting that the survey has left, or start it as wished."""
@@ -95,6 +96,11 @@ class Notices(QWidget):
             picked = f"The {run.card.name} model fits these photos best."
             self.model.say(" ".join([picked, *run.card.cautions[:1]]), "info", [offer])
         self._picked = None
+
+    def _did(self, deed: str) -> None:
+        """Once work has begun, only a warning keeps its room."""
+        if self.model.property("banner") == "info" and deed.startswith(("page:", "review.confirm")):
+            self.model.hide()
 
     def _broke_off(self, message: str) -> None:
         self.trouble.say(message, "danger", [("Choose a model…", self._choose)])

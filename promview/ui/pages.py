@@ -41,6 +41,10 @@ class Page(QWidget):
         it is in sight.
         """
 
+    def catch_up(self, photos: set[str]) -> None:
+        """The survey changed, in these photos if any, while this page was in sight."""
+        self.refresh()
+
     def leave(self) -> None:
         """The survey is about to close: stop any timer that reads it."""
 

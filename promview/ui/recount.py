@@ -39,6 +39,7 @@ class RecountDialog(QDialog):
             )
         )
         self.resize(620, 600)
+        self.picker.setFocus()
         self.accepted.connect(self._count)
 
     def _count(self) -> None:

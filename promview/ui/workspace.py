@@ -74,7 +74,7 @@ class Workspace(QWidget):
         self._stack.setCurrentWidget(self.page)
         self.tabs.setCurrentIndex(place)
         self.page.refresh()
-        self.menus.refresh()
+        self.menus.rebuild()
         if not self.tabs.hasFocus():
             self.page.setFocus()
         self.controller.did.emit(f"page:{name}")
@@ -110,9 +110,9 @@ class Workspace(QWidget):
         if PAGES[place].name != self.page_name:
             self.show_page(PAGES[place].name)
 
-    def _refresh(self) -> None:
+    def _refresh(self, photos: set[str]) -> None:
         self._follow_survey()
-        self.page.refresh()
+        self.page.catch_up(photos)
         self.menus.refresh()
 
     def _say(self, text: str) -> None:

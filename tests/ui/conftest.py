@@ -82,7 +82,7 @@ class Surveyor:
         def idle():
             for _ in range(3):
                 QApplication.processEvents()
-            counting = self.window.workspace and self.controller.counting.job
+            counting = self.window.workspace and (self.controller.counting.job or self.survey.stale)
             return not (counting or tasks.busy() or pictures().busy or thumbnails().busy)
 
         self.wait(idle)

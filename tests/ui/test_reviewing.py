@@ -191,4 +191,4 @@ def test_a_photo_is_chosen_in_the_list(reviewer):
     reviewer.qtbot.mouseClick(photos.view.viewport(), Qt.MouseButton.LeftButton, pos=middle)
     reviewer.press("Return", "Return")
     assert second.data(Qt.ItemDataRole.AccessibleTextRole) == "b.jpg, Queue done"
-    assert photos.view.currentIndex().row() == 0
+    reviewer.wait(lambda: photos.view.currentIndex().row() == 0)

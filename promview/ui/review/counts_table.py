@@ -47,6 +47,11 @@ class CountsTable(QWidget):
         self._chosen: int | None = None
         self.setAccessibleName(title)
 
+    def set_title(self, title: str) -> None:
+        if title != self._title:
+            self._title = title
+            self.update()
+
     def show_rows(self, rows: Sequence[CountRow], chosen: int | None = None) -> None:
         if (rows, chosen) != (self.rows, self._chosen):
             self.rows, self._chosen = rows, chosen

@@ -53,8 +53,11 @@ class Display(QWidget):
         chosen: str | None = self.heat_class.currentData()
         return chosen
 
+    def offers(self, classes: Sequence[SurveyClass]) -> bool:
+        return classes == self._classes
+
     def offer(self, classes: Sequence[SurveyClass]) -> None:
-        if classes == self._classes:
+        if self.offers(classes):
             return
         self._classes, chosen = classes, self.class_id
         self.heat_class.blockSignals(True)

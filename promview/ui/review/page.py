@@ -25,6 +25,7 @@ from promview.ui.review.stage import Stage
 from promview.ui.widgets import column, panel, row
 
 AHEAD = 6  # regions got ready before they are asked for
+AFTER_DRAWING_MS = 40
 FRAME_ACTIONS = (
     "draw_rectangle",
     "draw_polygon",
@@ -44,9 +45,10 @@ class ReviewPage(Page):
         self.stage, self.legend = Stage(), Legend()
         self.sidebar = self.make_sidebar()
         self.magnifying = False
+        self._version = -1  # the controller's, when this page last caught up
         self._densities = Densities(controller, self)
         self._ahead: Iterator[None] = iter(())
-        self._preparer = QTimer(self, singleShot=True, interval=15)
+        self._preparer = QTimer(self, singleShot=True)
         self._lay_out()
 
         self.stage.canvas_made.connect(self._connect_canvas)
@@ -79,14 +81,30 @@ class ReviewPage(Page):
     def refresh(self) -> None:
         self.controller.photo = self.session.photo
         self.session.keep_up()
-        photo = self.controller.survey.photos[self.session.photo]
         self.display.offer(self.controller.classes)
+        self._draw()
+        self._refresh_sides()
+
+    def catch_up(self, photos: set[str]) -> None:
+        if self._version == self.controller.version:
+            return
+        if (
+            photos
+            and self.session.photo not in photos
+            and self.display.offers(self.controller.classes)
+        ):
+            self._refresh_sides()
+        else:
+            self.refresh()
+
+    def _refresh_sides(self) -> None:
+        self._version = self.controller.version
+        photo = self.controller.survey.photos[self.session.photo]
         self.photos.refresh(photo)
         self.sidebar.refresh(photo)
-        self._draw()
         self._ahead = self._preparations()
         if not self._preparer.isActive():
-            self._preparer.start()
+            self._preparer.start(AFTER_DRAWING_MS)
 
     def pick_class(self, position: int) -> None:
         self.session.pick_class(position)
@@ -94,6 +112,7 @@ class ReviewPage(Page):
     def leave(self) -> None:
         self._preparer.stop()
         self._densities.empty()
+        self.photos.leave()
         self.sidebar.leave()
         self.session.leave()
 
@@ -276,7 +295,7 @@ class ReviewPage(Page):
 
     def _prepare_one(self) -> None:
         for _ in self._ahead:
-            self._preparer.start()
+            self._preparer.start(1)
             return
 
     def _preparations(self) -> Iterator[None]:

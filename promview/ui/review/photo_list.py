@@ -2,7 +2,15 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractListModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    Qt,
+    QTimer,
+    Signal,
+)
 from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import (
     QComboBox,
@@ -23,11 +31,12 @@ from promview.ui.widgets import column, row, tip
 
 Index = QModelIndex | QPersistentModelIndex
 ROW = 62  # screen points
+FOLLOW_MS = 35
 KINDS = {
     "All": "1",
     "To review": "open",
     "Unsure": "unsure",
-    "Not full": "status != 'fully reviewed'",
+    "Not done": "status != 'fully reviewed'",
     "Failed": "error IS NOT NULL",
 }
 
@@ -150,6 +159,9 @@ class PhotoList(QWidget):
         super().__init__()
         self.rows = PhotoRows(controller, self)
         self._shown: Photo | None = None
+        self._moved = False
+        self._follower = QTimer(self, singleShot=True, interval=FOLLOW_MS)
+        self._follower.timeout.connect(self._follow)
         self.find_text = QLineEdit(placeholderText="Find a photo", clearButtonEnabled=True)
         self.kind = QComboBox()
         self.kind.setAccessibleName("Which photos to list")
@@ -175,15 +187,19 @@ class PhotoList(QWidget):
         thumbnails().loaded.connect(self._redraw)
 
     def refresh(self, shown: Photo) -> None:
+        """The list follows a moment later, so that the photo is drawn first."""
+        self._moved |= self._shown is None or self._shown.id != shown.id
+        self._shown = shown
         if not self.rows.reread():
             self._narrow()
-        moved = self._shown is None or self._shown.id != shown.id
-        self._shown = shown
-        if moved:
-            self._select_shown()
-        self._redraw()
+        if not self._follower.isActive():
+            self._follower.start()
+
+    def leave(self) -> None:
+        self._follower.stop()
 
     def step(self, by: int) -> None:
+        self._follow()
         selected = self.view.selectionModel().selectedIndexes()
         wanted = selected[0].row() + by if selected else 0
         if 0 <= wanted < self.rows.rowCount():
@@ -193,7 +209,13 @@ class PhotoList(QWidget):
         here = self.view.currentIndex().row()
         return [self.rows.photo(r) for r in (here + 1, here - 1) if 0 <= r < self.rows.rowCount()]
 
+    def _follow(self) -> None:
+        if self._moved:
+            self._select_shown()
+        self._redraw()
+
     def _select_shown(self) -> None:
+        self._moved = False
         place = self.rows.row_of(self._shown) if self._shown else None
         if place is None:
             self.view.clearSelection()
@@ -202,6 +224,7 @@ class PhotoList(QWidget):
 
     def _narrow(self) -> None:
         self.rows.narrow(self.kind.currentText(), self.find_text.text().strip())
+        self.view.doItemsLayout()  # or it could not yet scroll to the photo in hand
         self._select_shown()
 
     def _redraw(self) -> None:

@@ -3,7 +3,6 @@
 from PySide6.QtWidgets import QWidget
 
 from promview.survey import queue
-from promview.survey.intervals import Intervals
 from promview.survey.photo_table import Photo
 from promview.ui.controller import Controller
 from promview.ui.menus import ActionButton, Menus
@@ -11,7 +10,7 @@ from promview.ui.review.counts_table import CountRow, CountsTable
 from promview.ui.review.region_panel import RegionPanel, Share
 from promview.ui.review.session import Session
 from promview.ui.review.survey_totals import SurveyTotals
-from promview.ui.widgets import ShortLabel, column, counted, label, scrolled, tip
+from promview.ui.widgets import ShortLabel, column, counted, label, scrolled
 
 
 class SidePanel(QWidget):
@@ -29,7 +28,7 @@ class Sidebar(SidePanel):
         self.confirm = ActionButton(menus["review.confirm"], "Confirm", primary=True)
         self.unsure = ActionButton(menus["review.session.mark_unsure"], "Unsure")
         self.skip = ActionButton(menus["review.session.skip"], "Skip")
-        self.whole = ActionButton(menus["review.session.review_photo"], "Whole photo is right")
+        self.whole = ActionButton(menus["review.session.review_photo"], "Photo is fully reviewed")
         self.region = RegionPanel(self.confirm, self.unsure, self.skip)
         self.hint = ShortLabel(role="small")
         self.photo_counts, self.survey_counts = CountsTable("This photo"), CountsTable("All photos")
@@ -37,10 +36,13 @@ class Sidebar(SidePanel):
         self.survey_counts.setToolTip("Its 95% intervals come from spot checks.")
         visits = "Plots were visited more than once. Summary gives each visit’s totals."
         self._visits = label(visits, "small", wrap=True)
+        self.basis = label(role="small", wrap=True)
         self._totals = SurveyTotals(controller, self)
         self._totals.changed.connect(self._totals_changed)
         parts = self.region, 4, self.photo_counts, self.hint, self.whole, 4, self.survey_counts
-        self.setLayout(column(scrolled(column(*parts, self._visits, None, gap=6, margin=12))))
+        self.setLayout(
+            column(scrolled(column(*parts, self._visits, self.basis, None, gap=6, margin=12)))
+        )
 
     def refresh(self, photo: Photo) -> None:
         self._show_region(photo)
@@ -48,7 +50,7 @@ class Sidebar(SidePanel):
         self._totals.want()
         chosen, marked = self._session.chosen, self._session.marked
         if marked:
-            self.hint.setText("A class’s key relabels the marked dot.")
+            self.hint.setText("A class’s key relabels the dot; Del removes it.")
         else:
             self.hint.setText(f"A click adds: {chosen.name}" if chosen else "No classes yet.")
         self.whole.setEnabled(self._session.can_review_photo)
@@ -80,7 +82,7 @@ class Sidebar(SidePanel):
         ]
         dots = counted(len(self._session.state.dots.inside(region.outline)), "dot")
         reason = "Confirmed" if region.state == "settled" else region.reason
-        self.region.show_region(reason, f"{dots} here; the model sees {region.mass:.1f}", shares)
+        self.region.show_region(reason, f"{dots} here; the raw count is {region.mass:.1f}", shares)
         self.confirm.setText("Next" if region.state == "settled" else "Confirm")
         self.confirm.setEnabled(True)
 
@@ -99,7 +101,7 @@ class Sidebar(SidePanel):
         if self._controller.survey.run() is None:
             return (
                 "Dotting by hand",
-                "Pick a class, click each object, then mark the photo as right.",
+                "Pick a class, click each object, then mark the photo fully reviewed.",
             )
         unsure = f" {counted(progress.unsure, 'region')} marked unsure." if progress.unsure else ""
         return "Nothing left in the queue", (
@@ -109,15 +111,15 @@ class Sidebar(SidePanel):
     def _show_counts(self, photo: Photo) -> None:
         survey, classes = self._controller.survey, self._controller.classes
         tallies, sums = survey.tallies(photo.id), survey.sums()
-        intervals = Intervals(survey)
+        intervals = self._totals.intervals
         found = intervals.of_photo(photo)
         bases = sorted({interval.basis for interval in found.values()})
         basis = (
-            f"The 95% intervals rest on: {', '.join(bases)}."
+            f"This photo’s intervals rest on: {', '.join(bases)}."
             if found
             else intervals.why_none(photo)
         )
-        self.photo_counts.setToolTip(tip(basis) if basis else "")
+        self.basis.setText(basis)
         reading = self._totals.reading
         here, overall = [], []
         for each in classes:
@@ -132,6 +134,7 @@ class Sidebar(SidePanel):
             overall.append(CountRow(*named, model_total, total, reading.intervals.get(each.id)))
         chosen = self._session.chosen
         self.photo_counts.show_rows(here, classes.index(chosen) if chosen else None)
+        self.survey_counts.set_title("Updating…" if survey.stale else "All photos")
         self.survey_counts.show_rows(overall)
         self.survey_counts.setVisible(not reading.repeat_visits)
         self._visits.setVisible(reading.repeat_visits)

@@ -1,9 +1,10 @@
-"""The survey's intervals for the live table, worked out in the background at a pause in review."""
+"""What the live table's intervals rest on. It takes reading, so it waits for a pause in review."""
 
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from promview.survey.intervals import Intervals
 from promview.survey.survey import Survey
 from promview.ui.controller import Controller
 from promview.ui.reader import Reader
@@ -22,7 +23,8 @@ class SurveyTotals(QObject):
 
     def __init__(self, controller: Controller, parent: QObject) -> None:
         super().__init__(parent)
-        self._survey = controller.survey
+        self._survey, self._counting = controller.survey, controller.counting
+        self.intervals = Intervals(self._survey)
         self.reading = Reading({}, False)
         self._outdated = True
         self._reader = Reader(controller, self)
@@ -32,7 +34,8 @@ class SurveyTotals(QObject):
 
     def want(self) -> None:
         """Bring the reading up to date, once the reviewer has paused."""
-        if self._outdated:
+        # Counting never pauses.
+        if self._outdated and not (self._counting.job and self._pause.isActive()):
             self._pause.start()
 
     def stop(self) -> None:
@@ -44,6 +47,7 @@ class SurveyTotals(QObject):
 
     def _read(self) -> None:
         self._outdated = False
+        self.intervals = Intervals(self._survey)
         self._pause.setInterval(PAUSE_MS + len(self._survey.photos) // PHOTOS_PER_MS)
         # Without checks there are no intervals, and without details no visits.
         if next(self._survey.log.live("spot draw", "details"), None):
@@ -52,9 +56,8 @@ class SurveyTotals(QObject):
             self._take(Reading({}, False))
 
     def _take(self, reading: Reading) -> None:
-        if reading != self.reading:
-            self.reading = reading
-            self.changed.emit()
+        self.reading = reading
+        self.changed.emit()
 
 
 def _reading(survey: Survey) -> Reading:
