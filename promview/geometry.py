@@ -35,7 +35,7 @@ class Area:
         return min(xs), min(ys), max(xs), max(ys)
 
     @cached_property
-    def _edges(self) -> Floats:
+    def edges(self) -> Floats:
         """[E, 4]: x and y of each edge's start, then of its end."""
         start = np.array(self.corners, dtype=np.float64)
         return np.hstack([start, np.roll(start, -1, axis=0)])
@@ -43,7 +43,7 @@ class Area:
     @property
     def size(self) -> float:
         """Square pixels."""
-        x0, y0, x1, y1 = self._edges.T
+        x0, y0, x1, y1 = self.edges.T
         return abs(float((x0 * y1 - x1 * y0).sum())) / 2
 
     def contains(self, xy: Floats) -> Bools:
@@ -67,7 +67,7 @@ class Area:
         `cell` is a cell's width and height in pixels. Exact for upright rectangles.
         """
         rows, columns = shape
-        cuts = np.union1d(np.arange(rows + 1), np.clip(self._edges[:, 1] / cell[1], 0, rows))
+        cuts = np.union1d(np.arange(rows + 1), np.clip(self.edges[:, 1] / cell[1], 0, rows))
         middle, thickness = (cuts[1:] + cuts[:-1]) / 2, np.diff(cuts)
         crossings = np.sort(self._crossings(middle * cell[1]), axis=1) / cell[0]
         strip, order = np.nonzero(np.isfinite(crossings))
@@ -81,7 +81,7 @@ class Area:
 
     def _crossings(self, y: Floats) -> Floats:
         """[N, E]: the x at which each edge crosses each level, or infinity where it does not."""
-        x0, y0, x1, y1 = self._edges[self._edges[:, 1] != self._edges[:, 3]].T
+        x0, y0, x1, y1 = self.edges[self.edges[:, 1] != self.edges[:, 3]].T
         level = y[:, None]
         x = x0 + (level - y0) / (y1 - y0) * (x1 - x0)
         return np.where((y0 <= level) != (y1 <= level), x, np.inf)

@@ -1,6 +1,7 @@
 """Starting the window."""
 
 import gc
+import signal
 import sys
 from pathlib import Path
 
@@ -16,6 +17,7 @@ COLLECT_MS = 2000
 
 def run(path: Path | None, practice: bool = False) -> int:
     """Open the window on a folder, a survey file or the practice survey, until it is closed."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C may end it: every decision is on disk
     app = QApplication(sys.argv[:1])
     window = open_window(app, path, practice)
     with reporting_errors(window):

@@ -32,7 +32,7 @@ class Loader(QObject, Generic[Value]):
         self._lock = threading.Lock()  # guards the three below
         self._waiting: OrderedDict[Hashable, Callable[[], Value]] = OrderedDict()
         self._started: set[Hashable] = set()
-        self._threads: set[threading.Thread] = set()
+        self._threads = 0
 
     def kept(self, key: Hashable) -> Value | None:
         if key in self._kept:
@@ -64,32 +64,32 @@ class Loader(QObject, Generic[Value]):
             return bool(self._waiting or self._started)
 
     def empty(self) -> None:
-        """Forget everything, and wait for the work in hand."""
+        """Forget everything, the work in hand too."""
         with self._lock:
             self._waiting.clear()
-            threads = list(self._threads)
-        for thread in threads:
-            thread.join()
-        self._started.clear()
+            self._started.clear()
         self._kept.clear()
         self._failures.clear()
         self._weight = 0
+
+    def retry(self) -> None:
+        """Let failed work be asked for again, as a drive may be back."""
+        self._failures.clear()
 
     def _wish(self, key: Hashable, work: Callable[[], Value], ahead: bool) -> None:
         self._waiting[key] = work
         self._waiting.move_to_end(key, last=not ahead)
         if len(self._waiting) > MOST_WAITING:
             self._waiting.popitem(last=False)
-        if len(self._threads) < self._most_threads:
-            thread = threading.Thread(target=self._serve, name="promview loader")
-            self._threads.add(thread)
-            thread.start()
+        if self._threads < self._most_threads:
+            self._threads += 1
+            threading.Thread(target=self._serve, name="promview loader").start()
 
     def _serve(self) -> None:
         while True:
             with self._lock:
                 if not self._waiting:
-                    self._threads.discard(threading.current_thread())
+                    self._threads -= 1
                     return
                 key, work = self._waiting.popitem()
                 self._started.add(key)

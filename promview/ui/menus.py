@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton, QToolButton
 from promview.ui.actions import ACTIONS, MENUS, Action
 from promview.ui.pages import PAGES
 from promview.ui.theme import colours, icon
-from promview.ui.widgets import tip
+from promview.ui.widgets import by_keyboard, tip
 
 
 def owner_name(action: Action) -> str:
@@ -106,7 +106,7 @@ class ActionButton(QPushButton):
         self.setProperty("role", "primary" if primary else "plain")
         self.setProperty("keyed", True)
         self.setToolTip(action.toolTip())
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        by_keyboard(self)
         self.clicked.connect(action.trigger)
 
     def sizeHint(self) -> QSize:
@@ -155,4 +155,5 @@ def _icon_button(picture: QIcon, text: str, hint: str) -> QToolButton:
     made.setIconSize(QSize(19, 19))
     made.setAccessibleName(text)
     made.setToolTip(hint)
+    by_keyboard(made)
     return made

@@ -3,20 +3,20 @@
 from pathlib import Path
 from typing import Final, Literal
 
-from PySide6.QtWidgets import QButtonGroup, QFileDialog, QRadioButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QFileDialog, QRadioButton
 
 from promview.models import catalogue, model_file
 from promview.models.card import Card
 from promview.models.counter import Choice
 from promview.ui.tasks import run_task
-from promview.ui.widgets import Banner, button, clear, column, label, literal, row, scrolled
+from promview.ui.widgets import Banner, Screen, button, clear, column, label, literal, row, scrolled
 
 BEST_FIT: Final = "best fit"
 NO_MODEL: Final = "no model"
 Wish = Choice | Literal["best fit", "no model"]
 
 
-class ModelPicker(QWidget):
+class ModelPicker(Screen):
     def __init__(self, new_survey: bool) -> None:
         """A new survey may also let its photos decide, or go without a model."""
         super().__init__()
@@ -63,7 +63,7 @@ class ModelPicker(QWidget):
         if choice in self._choices:
             ticked = self._buttons.button(self._choices.index(choice))
             ticked.setChecked(True)
-            self.setFocusProxy(ticked)
+            self.main_control = ticked
             self._list.ensureWidgetVisible(ticked)
 
     def take(self, path: Path) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QWidget
+from promview.ui.widgets import Screen
 
 if TYPE_CHECKING:
     from promview.ui.controller import Controller
@@ -25,7 +25,7 @@ PAGES = (
 )
 
 
-class Page(QWidget):
+class Page(Screen):
     """A page lives as long as its survey is open."""
 
     borrows: tuple[str, ...] = ()  # other pages whose actions this one has too

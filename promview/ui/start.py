@@ -10,7 +10,18 @@ from PySide6.QtWidgets import QLabel, QListWidget, QListWidgetItem, QWidget
 from promview.ui.model_picker import ModelPicker
 from promview.ui.tasks import TaskProgress
 from promview.ui.theme import icon, settings
-from promview.ui.widgets import Banner, ShortLabel, button, card, column, label, panel, restyle, row
+from promview.ui.widgets import (
+    Banner,
+    Screen,
+    ShortLabel,
+    button,
+    card,
+    column,
+    label,
+    panel,
+    restyle,
+    row,
+)
 
 MOST_RECENT = 12
 
@@ -31,7 +42,7 @@ def remember_survey(file: Path, folder: Path) -> None:
     settings().setValue("recent surveys", json.dumps(surveys[:MOST_RECENT]))
 
 
-class StartPage(QWidget):
+class StartPage(Screen):
     folder_wanted = Signal()
     survey_wanted = Signal()
     practice_wanted = Signal()
@@ -66,7 +77,7 @@ class StartPage(QWidget):
         middle = row(None, content, None, margin=28)
         middle.setStretch(1, 100)
         self.setLayout(middle)
-        self.setFocusProxy(self.open_button)
+        self.main_control = self.open_button
         self.refresh()
 
     def refresh(self) -> None:

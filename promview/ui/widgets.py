@@ -4,9 +4,10 @@ import html
 from collections.abc import Callable, Sequence
 from typing import Literal, TypeVar
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QFocusEvent, QIcon, QKeyEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import (
+    QAbstractButton,
     QBoxLayout,
     QFrame,
     QHBoxLayout,
@@ -37,6 +38,7 @@ TextRole = Literal[
     "good",
 ]
 Part = QWidget | QLayout | int | None  # a number is a gap in pixels; None stretches
+KEYPAD = Qt.KeyboardModifier.KeypadModifier
 Box = TypeVar("Box", bound=QBoxLayout)
 
 
@@ -72,6 +74,27 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+class _EnterClicks(QObject):
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not (isinstance(event, QKeyEvent) and isinstance(watched, QAbstractButton)):
+            return False
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter) or event.modifiers() & ~KEYPAD:
+            return False
+        event.accept()
+        if event.type() == QEvent.Type.KeyPress and not event.isAutoRepeat():
+            watched.click()
+        return True
+
+
+def by_keyboard(made: QAbstractButton) -> None:
+    """Tab reaches the button, and Enter then presses it, whatever else Enter does on the page.
+
+    A click leaves the keyboard with the photo.
+    """
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.installEventFilter(_EnterClicks(made))
+
+
 def button(
     text: str,
     clicked: Callable[[], object] | None = None,
@@ -80,8 +103,7 @@ def button(
     made = QPushButton(literal(text))
     made.setProperty("role", role)
     made.setAutoDefault(False)
-    # Reached by Tab, but a click leaves the keyboard with the photo.
-    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    by_keyboard(made)
     if clicked:
         made.clicked.connect(lambda: clicked())
     return made
@@ -171,6 +193,21 @@ def scrolled(layout: QLayout) -> QScrollArea:
     return area
 
 
+class Screen(QWidget):
+    """A group of controls, one of which gets the keyboard whenever the group is given it.
+
+    With Qt's own focus proxy, Tab would skip every control that comes before that one.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.main_control: QWidget | None = None
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if self.main_control:
+            self.main_control.setFocus()
+
+
 class ShortLabel(QLabel):
     """One line that gives up its middle rather than widen the window."""
 
@@ -211,6 +248,7 @@ class Banner(QFrame):
             close = QToolButton()
             close.setIcon(icon("close"))
             close.setAccessibleName("Dismiss")
+            by_keyboard(close)
             close.clicked.connect(self.hide)
             close.clicked.connect(self.dismissed)
             layout.addWidget(close)

@@ -165,6 +165,9 @@ def nothing_leaks(qapp):
     gc.disable()  # as in the app: Qt's objects must not be destroyed on a worker thread
     yield
     forget_pictures()
+    for thread in threading.enumerate():
+        if thread.name == "promview loader":  # each ends by itself, with the piece in hand
+            thread.join(PATIENCE_MS / 1000)
     _flush()
     gc.collect()
     gc.enable()

@@ -4,7 +4,9 @@ import pytest
 from PySide6.QtCore import Qt
 
 from promview.survey import queue
+from promview.survey.details import set_details
 from promview.survey.opening import snapshot
+from promview.ui.pictures import forget_pictures
 
 
 def counts(reviewer):
@@ -192,3 +194,36 @@ def test_a_photo_is_chosen_in_the_list(reviewer):
     reviewer.press("Return", "Return")
     assert second.data(Qt.ItemDataRole.AccessibleTextRole) == "b.jpg, Queue done"
     reviewer.wait(lambda: photos.view.currentIndex().row() == 0)
+
+
+def test_enter_on_a_button_reached_by_tab_presses_that_button(reviewer):
+    reviewer.press("Return")
+    for _ in range(30):
+        if not reviewer.page.sidebar.unsure.hasFocus():
+            reviewer.press("Tab")
+    reviewer.press("Return")
+    assert queue.progress(reviewer.survey) == (1, 0, 1)
+
+
+def test_a_region_whose_photo_cannot_be_shown_is_not_confirmed(reviewer, plots):
+    (plots.folder / "b.jpg").rename(plots.root / "b.jpg")
+    forget_pictures()
+    reviewer.press("Return", "Return", "Return")
+    assert queue.progress(reviewer.survey) == (1, 1, 0)
+    (plots.root / "b.jpg").rename(plots.folder / "b.jpg")
+    reviewer.press("W", "Return", "Return")
+    assert queue.progress(reviewer.survey) == (0, 2, 0)
+
+
+def test_the_live_table_never_adds_repeat_visits_together(reviewer):
+    for photo, visit in zip(reviewer.survey.photos, ("May", "June", "July"), strict=True):
+        set_details(reviewer.survey, {photo.id: {"plot": "1", "visit": visit}})
+    reviewer.wait(lambda: not reviewer.page.sidebar.survey_counts.isVisible())
+    assert "visited more than once" in reviewer.words()
+
+
+def test_the_live_table_gives_the_surveys_interval_once_something_supports_one(reviewer):
+    table = reviewer.page.sidebar.survey_counts
+    assert [row.interval for row in table.rows] == [None] * 3
+    reviewer.press("Shift+Return", "S", "Shift+Return", "S", "Shift+Return")
+    reviewer.wait(lambda: [row.interval for row in table.rows] == [(1, 1), (3, 3), (1, 1)])

@@ -1,5 +1,6 @@
 """Opening, counting and closing, and what is said when they go wrong."""
 
+import csv
 import pkgutil
 import subprocess
 import sys
@@ -9,6 +10,8 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel
 
+from promview.models import catalogue
+from promview.models.counter import Choice
 from promview.survey import queue, review
 from promview.survey.opening import open_survey
 from promview.ui.actions import ACTIONS
@@ -33,7 +36,17 @@ def test_from_a_folder_to_a_csv(surveyor, plots, answer_with, tmp_path):
     assert "2 regions to review" in surveyor.words()
     surveyor.press("Return", "3", "Return", "Del", "Return", "S", "1")
     surveyor.click_photo(surveyor.page.canvas, 50, 50)
-    assert surveyor.survey.sums() == {"bull": (2, 1), "cow": (1, 3), "pup": (2, 1)}
+    surveyor.press("Ctrl+E")
+    surveyor.dialog.form.folder.line.setText(str(tmp_path / "out"))
+    surveyor.click("Export")
+    with (tmp_path / "out" / "counts.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = [row for row in csv.DictReader(file) if row["count"] != row["model_count"]]
+    assert {(row["image"], row["class"]): int(row["count"]) for row in rows} == {
+        ("a.jpg", "cow"): 1,
+        ("a.jpg", "pup"): 2,
+        ("b.jpg", "cow"): 0,
+        ("north/c.jpg", "bull"): 1,
+    }
 
 
 def test_a_dropped_photo_opens_its_folder(surveyor, survey, plots):
@@ -60,6 +73,13 @@ def test_what_cannot_be_opened_is_explained(surveyor, survey, tmp_path):
         surveyor.open(path)
         assert surveyor.window.workspace is None
         assert words in surveyor.words()
+
+
+def test_the_picker_shows_each_models_summary_and_the_ticked_ones_cautions(surveyor):
+    for card in catalogue.list_models():
+        assert card.summary in surveyor.words()
+        surveyor.window.start.picker.select(Choice(card.name))
+        assert all(caution in surveyor.words() for caution in card.cautions)
 
 
 def test_a_broken_counter_is_refused_in_the_picker(surveyor, answer_with, tmp_path):

@@ -86,6 +86,11 @@ class PhotoCanvas(QWidget):
         """Whether the screen is up to date, with every piece of the photo that it wants."""
         return bool(self._tiles and self._tiles.complete) and self._scenery.shows(self.view)
 
+    @property
+    def failure(self) -> str | None:
+        """Why the photo cannot be shown, if that is so."""
+        return self._notice or (self._tiles.failure if self._tiles else None)
+
     def sizeHint(self) -> QSize:
         """The same for every canvas, so that those side by side get equal room."""
         return QSize(320, 240)
@@ -100,6 +105,7 @@ class PhotoCanvas(QWidget):
             if photo:
                 self.camera.photo = (0, 0, *photo.size)
             if elsewhere:
+                pictures().retry()
                 self.fit()
         self._redraw()
 
@@ -188,7 +194,7 @@ class PhotoCanvas(QWidget):
             colour = self.dots.colours[int(self.dots.kind[self._dragging])]
             draw_dot(painter, view.point(self.pointer), self.dots.radius(view), colour, True)
         room = QRectF(0, 0, view.width, view.height)
-        if notice := self._notice or (self._tiles and self._tiles.failure):
+        if notice := self.failure:
             _write(painter, room.adjusted(40, 0, -40, 0), Qt.AlignmentFlag.AlignCenter, notice)
         if self._caption and not self._bare:
             _write(painter, room.adjusted(18, 14, -18, 0), Qt.AlignmentFlag.AlignTop, self._caption)

@@ -15,6 +15,7 @@ OPEN = "#ffc233"
 UNSURE = "#ff7bd5"
 SETTLED = "#70e0b0"
 HALO = QColor(0, 0, 0, 130)
+MOST = 20_000  # edges in view; with more, each outline is a speck, and a few of its edges will do
 FEW = 600  # wide lines are ten times dearer than hairlines, so only this many get them
 
 
@@ -28,25 +29,23 @@ class Outlines:
 
     @classmethod
     def of(cls, areas: Sequence[Area], colour: str, faint: bool = False) -> "Outlines":
-        corners = np.array([corner for area in areas for corner in area.corners]).reshape(-1, 2)
-        starts = np.cumsum([0, *(len(area.corners) for area in areas)])
-        return cls.among(corners, starts, np.ones(len(areas), bool), colour, faint)
+        edges = np.concatenate([np.zeros((0, 4)), *(area.edges for area in areas)])
+        return cls(edges.reshape(-1, 2, 2), colour, faint)
 
     @classmethod
-    def among(
-        cls, corners: Floats, starts: Ints, chosen: Bools, colour: str, faint: bool = False
-    ) -> "Outlines":
+    def among(cls, corners: Floats, starts: Ints, chosen: Bools, colour: str) -> "Outlines":
         """The chosen ones of R outlines, whose corners lie end to end from `starts` [R + 1]."""
         following = np.arange(1, len(corners) + 1)
         following[starts[1:] - 1] = starts[:-1]
         kept = np.repeat(chosen, np.diff(starts))
-        return cls(np.stack([corners[kept], corners[following[kept]]], axis=1), colour, faint)
+        return cls(np.stack([corners[kept], corners[following[kept]]], axis=1), colour)
 
     def draw(self, painter: QPainter, view: View) -> None:
         box = np.array(view.box)
         start, end = self.edges[:, 0], self.edges[:, 1]
         seen = (np.maximum(start, end) >= box[:2]) & (np.minimum(start, end) <= box[2:])
-        edges = view.points(self.edges[seen.all(axis=1)])
+        shown = np.flatnonzero(seen[:, 0] & seen[:, 1])
+        edges = view.points(self.edges[shown[:: len(shown) // MOST + 1]])
         if not len(edges):
             return
         lines = np.ascontiguousarray(edges, np.float64)

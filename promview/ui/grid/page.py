@@ -50,7 +50,7 @@ class GridPage(Page):
         layout = column(top, self.sheet, panel("foot", foot), gap=0)
         layout.setStretchFactor(self.sheet, 1)
         self.setLayout(layout)
-        self.setFocusProxy(self.sheet)
+        self.main_control = self.sheet
         self.classes.currentChanged.connect(self._class_chosen)
         self.sheet.opened.connect(self.open_photo)
         controller.turned.connect(self._turned)

@@ -53,7 +53,7 @@ class ReviewPage(Page):
 
         self.stage.canvas_made.connect(self._connect_canvas)
         self.stage.arrange(self.display.maps)
-        self.setFocusProxy(self.canvas)
+        self.main_control = self.canvas
         self.display.changed.connect(self._display_changed)
         self.photos.chosen.connect(session.show_photo)
         self.areas.tool_changed.connect(self._draw)
@@ -129,7 +129,10 @@ class ReviewPage(Page):
 
     def go_on(self) -> None:
         """What Enter does when no tool or text has a use for it."""
-        if self.session.region or queue.progress(self.controller.survey).open:
+        if self.session.region and self.canvas.failure:
+            self.session.skip()
+            self.controller.say("That region stays open, as its photo could not be shown.")
+        elif self.session.region or queue.progress(self.controller.survey).open:
             self.session.confirm()
         elif self.session.queue_finished:
             self.controller.show_page("spot_checks")

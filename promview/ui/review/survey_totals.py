@@ -49,8 +49,8 @@ class SurveyTotals(QObject):
         self._outdated = False
         self.intervals = Intervals(self._survey)
         self._pause.setInterval(PAUSE_MS + len(self._survey.photos) // PHOTOS_PER_MS)
-        # Without checks there are no intervals, and without details no visits.
-        if next(self._survey.log.live("spot draw", "details"), None):
+        # Without checks or full reviews there are no intervals, and without details no visits.
+        if next(self._survey.log.live("spot draw", "review photo", "details"), None):
             self._reader.read(_reading, self._take)
         else:
             self._take(Reading({}, False))

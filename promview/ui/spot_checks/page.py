@@ -129,9 +129,9 @@ class SpotChecksPage(Page):
         check, canvas = self.session.check, self.canvas
         self.panel.refresh()
         front = canvas if check or self.session.drawing else self._welcome
-        if front is not self.focusProxy():
+        if front is not self.main_control:
             self._stage.setCurrentWidget(front)
-            self.setFocusProxy(front)
+            self.main_control = front
             self.setFocus()
         if check is None:
             self._showing = None

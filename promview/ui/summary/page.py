@@ -87,7 +87,7 @@ class SummaryPage(Page):
         self._resized = QTimer(self, singleShot=True, interval=100)
         self._resized.timeout.connect(self._draw)
         self._lay_out()
-        self.setFocusProxy(self.grouping)
+        self.main_control = self.grouping
 
     def refresh(self) -> None:
         grouping = self.grouping.currentData() or SURVEY
