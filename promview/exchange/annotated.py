@@ -64,7 +64,7 @@ def write_images(survey: Survey, package: Package, progress: Progress) -> list[s
 
 
 def annotate(survey: Survey, photo: Photo, side: int) -> Image.Image:
-    """The photo within `side` pixels: a ring for each counted dot, with a core once checked."""
+    """The photo within `side` pixels: a ring for each counted dot, or a disc once checked."""
     state = survey.state(photo.id)
     picture = _picture(survey, photo, state.size, side)
     scale, unit = picture.width / state.size[0], max(picture.size) / 800
@@ -138,8 +138,9 @@ def _mark(colour: str, radius: int, checked: bool) -> Image.Image:
     reach = (radius + 1) * zoom
     mark = Image.new("RGBA", (2 * reach, 2 * reach))
     draw, centre = ImageDraw.Draw(mark), (reach - 0.5, reach - 0.5)
-    draw.circle(centre, reach - 1, outline=_INK, width=round(reach * 0.52))
-    draw.circle(centre, reach * 0.87, outline=colour, width=round(reach * 0.3))
     if checked:
-        draw.circle(centre, reach * 0.36, fill=colour)
+        draw.circle(centre, reach * 0.85, fill=colour, outline=_INK, width=round(reach * 0.16))
+    else:
+        draw.circle(centre, reach - 1, outline=_INK, width=round(reach * 0.46))
+        draw.circle(centre, reach * 0.89, outline=colour, width=round(reach * 0.26))
     return mark.reduce(zoom)

@@ -84,12 +84,12 @@ class Discretion:
 
     def name(self, text: str) -> str:
         """A photo's name, without any coordinates in it. Different names stay different."""
-        return text if self.exact else _COORDINATES.sub(lambda m: self._stand_in(m[0]), text)
+        return text if self.exact else _COORDINATES.sub(self._for_match, text)
 
     def text(self, text: str) -> str:
         """Free text, without folders or coordinates."""
         if "/" in text or "\\" in text:
-            text = _FOLDERS.sub("…/", self._private.sub("…", text))
+            text = _FOLDERS.sub(self._for_match, self._private.sub(self._for_match, text))
         return self.name(text)
 
     def field(self, name: str, value: str) -> str:
@@ -101,7 +101,7 @@ class Discretion:
     def everywhere(self, value: Any, typed: bool, name: str = "") -> Any:
         """A JSON value with all of its text treated. Only `typed` text can hold coordinates."""
         if isinstance(value, str):
-            return self.field(name, value) if typed else self._private.sub("…", value)
+            return self.field(name, value) if typed else self._private.sub(self._for_match, value)
         if isinstance(value, dict):
             return {key: self.everywhere(item, typed, key) for key, item in value.items()}
         if isinstance(value, list | tuple):
@@ -111,5 +111,9 @@ class Discretion:
     def _is_place(self, name: str) -> bool:
         return not self.exact and bool(_PLACE_FIELD.search(folded(name).replace("_", " ")))
 
+    def _for_match(self, match: re.Match[str]) -> str:
+        return self._stand_in(match[0])
+
     def _stand_in(self, secret: str) -> str:
+        """The same for the same text and different for another, so groups stay as they are."""
         return self._stand_ins.setdefault(secret, f"[withheld {len(self._stand_ins) + 1}]")

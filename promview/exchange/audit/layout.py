@@ -9,9 +9,10 @@ from itertools import count
 from promview.exchange import counts
 from promview.exchange.audit import decisions, package
 from promview.exchange.audit.package import Columns, Row
-from promview.survey.details import STANDARD, Details, placements
+from promview.survey.details import STANDARD, Details, Placement, placements
 from promview.survey.dots import Dot, positions
 from promview.survey.state import PhotoState
+from promview.survey.totals import group_name
 
 _SHARED = counts.COLUMNS
 _PLACE: Columns = {
@@ -82,10 +83,9 @@ class Layout:
         self, classes: Sequence[str], fields: Sequence[str], *, areas: bool, maps: bool
     ) -> None:
         """`areas` and `maps` say whether any photo has an area, and any dot a position."""
-        self._own = [field for field in fields if field not in STANDARD]
         taken = {name.casefold() for name in (*_PHOTOS, "total")}
-        self.field_columns = {field: _unused(field, taken) for field in self._own}
         self.class_columns = {name: _unused(name, taken) for name in classes}
+        self.field_columns = {f: _unused(f, taken) for f in fields if f not in STANDARD}
         self._area_columns = {n: _unused(f"{n} per m2", taken) for n in classes if areas}
         own = dict.fromkeys(self.field_columns.values(), ("string", "From the survey's details."))
         wide = {
@@ -108,21 +108,21 @@ class Layout:
             package.DECISIONS: decisions.COLUMNS,
         }
 
-    def detail_cells(self, details: Details, photos: Iterable[Row]) -> dict[str, Row]:
-        """Each photo's site, plot, visit, round and own fields, by its id."""
-        listed = [(p["photo_id"], p["captured_at"], p["excluded"]) for p in photos]
-        cells: dict[str, Row] = {}
+    def placed(self, details: Details, photos: Sequence[Row]) -> dict[str, Row]:
+        """These photos' rows, by id, with their site, plot, visit, round and own fields."""
+        rows = {photo["photo_id"]: dict(photo) for photo in photos}
         # An excluded photo belongs to no round, and must not make one for the others.
         for excluded in (False, True):
             places = placements(
-                (key, details.of(key), taken) for key, taken, why in listed if bool(why) == excluded
+                (key, details.of(key), row["captured_at"])
+                for key, row in rows.items()
+                if bool(row["excluded"]) == excluded
             )
             for key, place in places.items():
                 values = details.of(key)
-                cells[key] = vars(place) | {c: values.get(f) for f, c in self.field_columns.items()}
-                if excluded:
-                    cells[key]["round"] = None
-        return cells
+                rows[key] |= vars(place) | {"round": None if excluded else place.round}
+                rows[key] |= {column: values.get(f) for f, column in self.field_columns.items()}
+        return rows
 
     def wide_row(self, photo: Row, count_rows: Iterable[Row]) -> Row:
         row = {column: photo.get(column) for column in self.tables[package.WIDE]}
@@ -132,6 +132,13 @@ class Layout:
             if self._area_columns:
                 row[self._area_columns[each["class"]]] = each["count_per_m2"]
         return row
+
+
+def group_of(grouping: str, photo: Row, details: Details) -> str:
+    """The group in totals.csv of a row of photos.csv."""
+    site, plot, visit = (photo[column] or "" for column in ("site", "plot", "visit"))
+    place, values = Placement(site, plot, visit, photo["round"]), details.of(photo["photo_id"])
+    return group_name(grouping, photo["image"], photo["captured_at"], place, values)
 
 
 def photo_cells(photo: Row, number: int | None) -> Row:
@@ -159,8 +166,9 @@ def dot_row(image: str, dot: Dot, class_names: Mapping[str, str]) -> Row:
     return {
         "image": image,
         "class": class_names[dot.class_id],
-        "x": dot.x,
-        "y": dot.y,
+        # The model's positions are rounded already.
+        "x": round(dot.x, 2) if dot.checked else dot.x,
+        "y": round(dot.y, 2) if dot.checked else dot.y,
         "dot_id": dot.id,
         "origin": dot.origin,
         "checked": "yes" if dot.checked else "no",

@@ -10,6 +10,7 @@ from promview.exchange.audit.layout import (
     Layout,
     counted_dots,
     dot_row,
+    group_of,
     per_area,
     photo_cells,
     rounded_area,
@@ -30,11 +31,11 @@ from promview.exchange.audit.package import (
     Row,
     require_same,
 )
-from promview.survey.details import Details, Placement
+from promview.survey.details import Details
 from promview.survey.results import dots_from
 from promview.survey.state import PhotoState
 from promview.survey.tally import Tally, count_dots
-from promview.survey.totals import SURVEY, group_name
+from promview.survey.totals import SURVEY
 
 _RECOUNTED = (
     *("count", "model_count", "added", "removed", "relabelled_in", "relabelled_out", "confirmed"),
@@ -62,9 +63,7 @@ def recount(package: Package, log: ExportedLog, progress: Progress) -> tuple[int
         areas=any(photo["area_m2"] for photo in photos),
         maps="latitude" in tables[DOTS],
     )
-    cells = layout.detail_cells(details, photos)
-    expected = ({"image": photo["image"], **cells[photo["photo_id"]]} for photo in photos)
-    require_same(PHOTOS, photos, expected, LOG)
+    require_same(PHOTOS, photos, layout.placed(details, photos).values(), LOG)
 
     counts_of: dict[str, list[int]] = {}  # of the counted photos, by id
     by_photo = package.by_photo(MODEL_DOTS, COUNTS, DOTS, WIDE)
@@ -169,13 +168,7 @@ def _check_totals(
     for grouping, groups in found.items():
         members: dict[str, dict[int, list[Row]]] = defaultdict(lambda: defaultdict(list))
         for photo in photos:
-            site, plot, visit = (photo[column] or "" for column in ("site", "plot", "visit"))
-            place, values = (
-                Placement(site, plot, visit, photo["round"]),
-                details.of(photo["photo_id"]),
-            )
-            group = group_name(grouping, photo["image"], photo["captured_at"], place, values)
-            members[group][place.round].append(photo)
+            members[group_of(grouping, photo, details)][photo["round"]].append(photo)
         where = f"{TOTALS}, by {grouping}"
         for group, rounds in members.items():
             for kind, name in enumerate(classes):

@@ -1,7 +1,7 @@
 """Writes an export's tables from a survey, one photo at a time."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import ExitStack
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,6 +16,7 @@ from promview.exchange.audit.layout import (
     Layout,
     counted_dots,
     dot_row,
+    group_of,
     per_area,
     photo_cells,
     rounded_area,
@@ -27,13 +28,14 @@ from promview.exchange.audit.remembering import default_title
 from promview.exchange.counts import CountRows
 from promview.exchange.tables import table_writer, write_table
 from promview.files import data_folder
-from promview.survey.details import Details
+from promview.survey.details import Details, read_details
 from promview.survey.dots import positions
 from promview.survey.ground import counted_areas
+from promview.survey.merging import agreement_of
 from promview.survey.photo_table import Photo
 from promview.survey.review import common_frame
 from promview.survey.survey import Run, Survey
-from promview.survey.totals import Totals
+from promview.survey.totals import Total, Totals
 
 _ON_CARD = (
     *("name", "checksum", "classes", "summary", "cautions", "architecture", "trained_on"),
@@ -67,16 +69,27 @@ def write_tables(
         rows = decision_rows(log, images, class_names)
         write_table(folder / names.DECISIONS, list(layout.tables[names.DECISIONS]), rows)
 
-    photos = ({"photo_id": p.id, **vars(p)} for p in survey.photos)
-    known = layout.detail_cells(details, photos)
+    photos = [
+        {"photo_id": p.id, "image": p.path, "captured_at": p.captured_at, "excluded": p.excluded}
+        for p in survey.photos
+    ]
+    known = layout.placed(details, photos)
     for key, cells in known.items():
         cells |= {"image": images[key], "area_m2": areas.get(key)}
     _write_photos(survey, folder, layout, known, discretion, progress)
-    progress(1, "Working out the totals")
-    write_table(
-        folder / names.TOTALS, list(layout.tables[names.TOTALS]), _totals(survey, discretion)
-    )
 
+    progress(1, "Working out the totals")
+    totals, private = Totals(survey), read_details(survey)
+    groups = {
+        (grouping, group_of(grouping, row, private)): group_of(grouping, known[key], details)
+        for key, row in layout.placed(private, photos).items()
+        if not row["excluded"]
+        for grouping in totals.groupings
+    }
+    rows = (_total(total, groups, discretion) for total in totals.everything())
+    write_table(folder / names.TOTALS, list(layout.tables[names.TOTALS]), rows)
+
+    merges = list(survey.log.live("merge"))
     frame = common_frame(survey)
     about = {
         "format": FORMAT_VERSION,
@@ -89,6 +102,7 @@ def write_tables(
         "coordinates": options.coordinates,
         "blurred_within_m": discretion.uncertainty,
         "frame": frame and frame.corners,
+        "agreement": agreement_of(merges).text() if merges else "",
         "log_entries": log.length,
         "log_head": survey.log.head,
         "classes": [
@@ -162,7 +176,7 @@ def _write_photos(
             state = survey.state(photo.id)
             counts: list[Row] = list(count_rows.of_photo(photo))
             run = survey.run(photo.run) if photo.run else None
-            row = _photo_row(photo, counts, discretion) | known[photo.id]
+            row = known[photo.id] | _photo_row(photo, counts, discretion)
             row |= {"reach": state.dots.reach, "model": run and run.card.name}
             counts = [each | photo_cells(row, each["count"]) for each in counts]
             write[names.PHOTOS](row)
@@ -197,17 +211,13 @@ def _photo_row(photo: Photo, counts: list[Row], discretion: Discretion) -> Row:
     }
 
 
-def _totals(survey: Survey, discretion: Discretion) -> Iterator[Row]:
-    for total in Totals(survey).everything():
-        row = {k: round(v, 4) if isinstance(v, float) else v for k, v in vars(total).items()}
-        area = rounded_area(total.area_m2)
-        is_path = total.grouping == "folder"
-        yield row | {
-            "group": discretion.name(total.group)
-            if is_path
-            else discretion.field(total.grouping, total.group),
-            "visit": discretion.text(total.visit),
-            "class": total.class_name,
-            "area_m2": area,
-            "count_per_m2": per_area(total.count, area),
-        }
+def _total(total: Total, groups: Mapping[tuple[str, str], str], discretion: Discretion) -> Row:
+    """`groups` gives each group's name as the export may show it."""
+    area = rounded_area(total.area_m2)
+    return {k: round(v, 4) if isinstance(v, float) else v for k, v in vars(total).items()} | {
+        "group": groups[total.grouping, total.group],
+        "visit": discretion.text(total.visit),
+        "class": total.class_name,
+        "area_m2": area,
+        "count_per_m2": per_area(total.count, area),
+    }

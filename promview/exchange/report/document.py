@@ -129,6 +129,9 @@ def _review(findings: Findings) -> Iterator[Flowable]:
         yield table(["Reviewer", "When", "Decisions", "Photos"], reviewers, [3, 3, 1, 1], words=2)
     else:
         yield text("Nobody has reviewed these counts.")
+    if agreement := findings.about["agreement"]:
+        yield text("Where two people reviewed the same ground", "subheading")
+        yield text(agreement)
 
 
 def _left_out(findings: Findings) -> Iterator[Flowable]:
@@ -163,8 +166,8 @@ def _pictures(survey: Survey, findings: Findings, progress: Progress) -> Iterato
         for start in range(0, len(cells), 2)
     )
     legend = (
-        f"The {many(len(cells), 'photo')} with the most dots. Each ring is a counted object, with "
-        "a core where a person made or confirmed it. A white line is the count frame, a red one an "
+        f"The {many(len(cells), 'photo')} with the most dots. A ring is the model’s dot, and a "
+        "disc one that a person made or confirmed. A white line is the count frame, a red one an "
         "unsure area, and shaded ground is excluded."
     )
     yield KeepTogether([heading, text(legend, "caption"), key(findings.package.classes), first])

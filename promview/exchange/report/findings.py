@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from promview.exchange.audit.package import COUNTS, DECISIONS, TOTALS, Package, Row
-from promview.survey.state import DOT_ACTIONS, FLAG_REASONS
+from promview.survey.state import DOT_ACTIONS
 from promview.survey.totals import SURVEY
 
 SUMMED = (
@@ -13,7 +13,7 @@ SUMMED = (
     *("confirmed", "contested_open", "unsure"),
 )
 _MOST_EXAMPLES = 12  # more than are shown, as some files may be gone
-_REVIEWING = DOT_ACTIONS | FLAG_REASONS.keys()
+_REVIEWING = DOT_ACTIONS | {"unsure"}
 
 
 @dataclass
