@@ -10,8 +10,10 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton, QToolButton
 
 from promview.ui.actions import ACTIONS, MENUS, Action
 from promview.ui.pages import PAGES
-from promview.ui.theme import colours, icon
+from promview.ui.theme import colours, fading_icon, icon
 from promview.ui.widgets import by_keyboard, tip
+
+ICON_SIDE = 19
 
 
 def owner_name(action: Action) -> str:
@@ -71,7 +73,7 @@ class Menus(QObject):
         keys = f" ({key_text(action.keys[0])})" if action.keys else ""
         made.setToolTip(tip(action.text.rstrip("…") + keys))
         if action.icon:
-            made.setIcon(icon(action.icon))
+            made.setIcon(fading_icon(action.icon, ICON_SIDE))
             made.setIconVisibleInMenu(False)
         made.triggered.connect(partial(self._run, action))
         return made
@@ -152,7 +154,7 @@ def menu_button(name: str, text: str, actions: Sequence[QAction]) -> QToolButton
 def _icon_button(picture: QIcon, text: str, hint: str) -> QToolButton:
     made = QToolButton()
     made.setIcon(picture)
-    made.setIconSize(QSize(19, 19))
+    made.setIconSize(QSize(ICON_SIDE, ICON_SIDE))
     made.setAccessibleName(text)
     made.setToolTip(hint)
     by_keyboard(made)

@@ -1,6 +1,7 @@
 """The light and dark looks. Widgets ask for a `role`; only this file knows the colours."""
 
 from dataclasses import asdict, dataclass
+from itertools import product
 from string import Template
 
 from PySide6.QtCore import QSettings, Qt
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 from promview.files import RESOURCES, data_folder
 
 ICONS = RESOURCES / "icons"
+_OPACITIES = {QIcon.Mode.Normal: 1.0, QIcon.Mode.Disabled: 0.35}
 
 
 @dataclass(frozen=True)
@@ -67,14 +69,19 @@ def settings() -> QSettings:
 
 
 def icon(name: str) -> QIcon:
-    made = QIcon(str(ICONS / f"{name}.svg"))
-    # Qt's own disabled look is brighter than the icon itself on a dark ground.
-    faded = QPixmap(64, 64)
-    faded.fill(Qt.GlobalColor.transparent)
-    with QPainter(faded) as painter:
-        painter.setOpacity(0.35)
-        made.paint(painter, faded.rect())
-    made.addPixmap(faded, QIcon.Mode.Disabled)
+    return QIcon(str(ICONS / f"{name}.svg"))
+
+
+def fading_icon(name: str, side: int) -> QIcon:
+    """An icon that fades when disabled. Qt's own disabled look is the brighter on a dark ground."""
+    drawing, made = icon(name), QIcon()
+    for ratio, (mode, opacity) in product((1, 2, 3), _OPACITIES.items()):
+        picture = QPixmap(side * ratio, side * ratio)
+        picture.fill(Qt.GlobalColor.transparent)
+        with QPainter(picture) as painter:
+            painter.setOpacity(opacity)
+            drawing.paint(painter, picture.rect())
+        made.addPixmap(picture, mode)
     return made
 
 

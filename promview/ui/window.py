@@ -166,7 +166,7 @@ class MainWindow(QMainWindow):
             workspace.add_strip(PracticeGuide(controller, self.menus[EXPORT].trigger))
         workspace.notices.begin(wish)
         by_hand = controller.survey.run() is None and controller.survey.setting(BY_HAND)
-        workspace.show_page("teach" if by_hand else "review")
+        self.show_page("teach" if by_hand else "review")
 
     def _owner(self, name: str) -> object | None:
         if name == "window":
@@ -203,5 +203,8 @@ def _dropped(data: QMimeData) -> Path | None:
     for url in data.urls():
         if url.isLocalFile():
             path = Path(url.toLocalFile())
-            return path.parent if is_photo(path.name) and path.is_file() else path
+            if path.is_dir() or path.suffix.lower() == SUFFIX:
+                return path
+            if is_photo(path.name):
+                return path.parent
     return None

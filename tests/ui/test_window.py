@@ -34,6 +34,7 @@ def test_from_a_folder_to_a_csv(surveyor, plots, answer_with, tmp_path):
     answer_with(plots.folder)
     surveyor.click("Open a folder of photos…")
     assert "2 regions to review" in surveyor.words()
+    assert surveyor.page.canvas.hasFocus()
     surveyor.press("Return", "3", "Return", "Del", "Return", "S", "1")
     surveyor.click_photo(surveyor.page.canvas, 50, 50)
     surveyor.press("Ctrl+E")

@@ -187,7 +187,12 @@ class PhotoCanvas(QWidget):
         layers = [self._tiles, *(() if self._bare else self._layers)] if self._tiles else []
         self._scenery.draw(painter, layers, view, self.camera.photo, self.moving)
         if self._magnifying and self.pointer:
-            draw_magnifier(painter, layers, view, self.pointer)
+            draw_magnifier(
+                painter,
+                [each for each in layers if isinstance(each, Tiles | Dots)],
+                view,
+                self.pointer,
+            )
         if self.tool:
             self.tool.draw(painter, view)
         if isinstance(self._dragging, int) and self.dots and self.pointer:

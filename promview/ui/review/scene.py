@@ -77,7 +77,7 @@ def marks(session: Session, dots: SurveyDots) -> list[Layer]:
 
 def focus(session: Session) -> list[Layer]:
     region = session.region
-    return [Spotlight(region.outline, REGION_COLOURS[region.state], dimming=45)] if region else []
+    return [Spotlight(region.outline, REGION_COLOURS[region.state], dimming=20)] if region else []
 
 
 def _regions(state: PhotoState) -> list[Outlines]:
