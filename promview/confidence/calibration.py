@@ -98,11 +98,11 @@ def _class_sizes(
 
 
 def _queue_weights(photos: Sequence[Scored]) -> dict[str, float]:
-    """Poisson regression of each region's errors on its signs, drawn towards the usual weights."""
+    """Poisson regression of each region's count errors on its signs, drawn to the usual weights."""
     signs, errors = [], []
     for photo in photos:
         proposal = photo.proposal
-        held = np.bincount(photo.errors_of_sight.region + 1, minlength=len(proposal.peak) + 1)[1:]
+        held = np.add(*photo.errors_of_sight.by_region(len(proposal.peak)))
         dots = np.zeros(proposal.mass.shape, int)
         np.add.at(dots, (proposal.dot_region, proposal.dot_class), 1)
         signs.append(queue.error_signs(proposal.mass, dots, proposal.rival)[photo.regions])

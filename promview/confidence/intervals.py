@@ -15,7 +15,7 @@ LEVEL = 0.95
 # The fewest checks among which the worst is exceeded no more than 1 time in 20.
 FEWEST_CHECKS = 19
 
-_BANDS = (1, 5)  # predicted counts are banded as none, 1 to 4, and 5 or more
+_BANDS = (1, 3)  # predicted counts are banded as none, 1 or 2, and 3 or more
 _DOT_DOUBT = 0.01  # in every dot that nobody has looked at, however clear
 _TOGETHER = 0.5  # the share of a photo's doubt that may all fall the same way
 _LEAST_BIAS = 0.08  # between photos, however well a class was counted in the checks

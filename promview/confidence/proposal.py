@@ -37,7 +37,7 @@ class Proposal:
     more: Floats  # [R, C] objects that may have no dot of their class
     fewer: Floats  # [R, C] dots that may have no object of their class
     cost: Floats  # [R] review effort, in dots
-    priority: Floats  # [R] expected errors per unit of cost, comparable across photos
+    priority: Floats  # [R] expected count errors per unit of cost, comparable across photos
     queued: Bools  # [R] worth a look; every contested region is
     reason: Ints  # [R] index into REASONS
     corners: Floats  # [V, 2] all outlines, end to end

@@ -4,9 +4,10 @@ import numpy as np
 
 from promview.arrays import Bools, Floats, Ints
 
-# Each sign of error: its usual weight in errors, and which of proposal.REASONS it gives.
+# Each sign of error: its usual weight in count errors, and which of proposal.REASONS it gives.
+# A wrong class is two count errors: one class has a dot too many, and another one too few.
 _SIGNS = {
-    "rival": (1.0, 0),
+    "rival": (2.0, 0),
     "surplus": (0.8, 1),
     "shortfall": (0.8, 2),
     "faint": (0.8, 3),
@@ -30,7 +31,7 @@ def error_signs(mass: Floats, dots: Ints, rival: Floats) -> Floats:
 
 
 def weigh(signs: Floats, weights: dict[str, float] | None) -> Floats:
-    """[R, reasons] the errors to expect in each region, by the reason for expecting them."""
+    """[R, reasons] the count errors to expect in each region, by the reason for expecting them."""
     table = np.zeros((len(_SIGNS), 4))
     for row, (name, (usual, reason)) in enumerate(_SIGNS.items()):
         table[row, reason] = (weights or {}).get(name, usual)

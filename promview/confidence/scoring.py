@@ -66,10 +66,7 @@ class Review:
         columns = []
         for photo, own in zip(photos, errors, strict=True):
             proposal = photo.proposal
-            held = (
-                np.bincount(region + 1, minlength=len(proposal.peak) + 1)[1:]
-                for region in (own.region, own.region[own.wrong_class])
-            )
+            held = own.by_region(len(proposal.peak))
             table = np.stack(
                 [proposal.priority, proposal.cost, proposal.queued, proposal.rival, *held]
             )

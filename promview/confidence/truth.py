@@ -86,6 +86,13 @@ class Errors:
     def wrong_class(self) -> Bools:
         return np.asarray((self.true != NOTHING) & (self.dotted != NOTHING))
 
+    def by_region(self, regions: int) -> tuple[Ints, Ints]:
+        """[R] each region's errors, and how many of them are wrong classes."""
+        return (
+            np.bincount(self.region + 1, minlength=regions + 1)[1:],
+            np.bincount(self.region[self.wrong_class] + 1, minlength=regions + 1)[1:],
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Scored:
