@@ -79,7 +79,7 @@ CREATE TABLE waiting_dots (
     photo TEXT NOT NULL, class TEXT NOT NULL, dots INTEGER NOT NULL, contest REAL NOT NULL,
     PRIMARY KEY (photo, class)
 ) WITHOUT ROWID;
-CREATE INDEX waiting_by_contest ON waiting_dots (class, contest DESC);
+CREATE INDEX waiting_by_contest ON waiting_dots (class, contest DESC, photo, dots);
 CREATE TABLE totals (class TEXT PRIMARY KEY, count INTEGER, model_count INTEGER, photos INTEGER);
 CREATE TRIGGER tally_added AFTER INSERT ON tallies BEGIN
     INSERT INTO totals VALUES (new.class, new.count, new.model_count, 1) ON CONFLICT DO UPDATE
@@ -144,6 +144,13 @@ def _check_format(connection: sqlite3.Connection, path: Path) -> None:
             f"{path.name} was saved by a newer promview (survey format {version}; this one reads "
             f"up to {FORMAT_VERSION}). Update promview to open it. The file was not changed."
         )
+
+
+def check_sound(connection: sqlite3.Connection, path: Path) -> None:
+    """Read every page of the file, and raise DamagedSurveyError unless all are in order."""
+    with explained(path):
+        if connection.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+            raise DamagedSurveyError(f"{path.name} is damaged.")
 
 
 @contextmanager

@@ -11,9 +11,14 @@ from promview.photos.reading import read_info
 from promview.survey.database import encode
 from promview.survey.survey import Survey
 
+FACTS = (
+    *("sha256", "bytes", "modified_ns", "width", "height", "captured_at"),
+    *("latitude", "longitude", "map", "coverage", "file"),
+)
+
 
 def file_facts(folder: Path, name: str) -> dict[str, Any]:
-    """The columns of a photo's row that come from its file."""
+    """The columns of a photo's row that come from its file: those in FACTS."""
     path = folder / name
     info, place = read_info(path), read_georeference(path)
     try:

@@ -75,6 +75,10 @@ class PhotoTable:
         query = f"SELECT {_COLUMNS} FROM photos WHERE {condition} ORDER BY position"
         return [Photo(*row) for row in self._db.execute(query, values)]
 
+    def sample(self) -> list[Photo]:
+        """A few photos that have been read, from all through the list."""
+        return self.where("sha256 IS NOT NULL AND position % ? = 0", len(self) // 8 + 1)
+
     def coverage(self, photo_id: str) -> Coverage | None:
         """Where a mosaic holds data; None where all of a photo does."""
         row = self._db.execute("SELECT coverage FROM photos WHERE id = ?", (photo_id,)).fetchone()

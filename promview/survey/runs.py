@@ -15,6 +15,8 @@ from promview.survey.scope import Scope
 from promview.survey.state import DOT_ACTIONS, FLAG_REASONS
 from promview.survey.survey import Survey
 
+_COUNTABLE = "file NOT IN ('altered', 'replaced')"
+
 
 @dataclass(frozen=True)
 class Job:
@@ -40,14 +42,19 @@ def latest_choice(survey: Survey) -> Choice:
 
 def unfinished(survey: Survey) -> bool:
     """Whether the latest run was stopped, or photos were added since. Failures do not count."""
-    query = "SELECT 1 FROM photos WHERE tried_run IS NULL OR tried_run < ?1 OR tried_run > ?1"
+    query = (
+        "SELECT 1 FROM photos WHERE (tried_run IS NULL OR tried_run < ?1 OR tried_run > ?1)"
+        f" AND {_COUNTABLE}"
+    )
     run = survey.run()
     return bool(run and survey.db.execute(f"{query} LIMIT 1", (run.id,)).fetchone())
 
 
 def jobs(survey: Survey, *, again: bool) -> list[Job]:
     """Every photo, or those that the latest run has not counted, failed ones included."""
-    photos = survey.photos.where("? OR run IS NOT ?", again, survey.setting("run"))
+    photos = survey.photos.where(
+        f"(? OR run IS NOT ?) AND {_COUNTABLE}", again, survey.setting("run")
+    )
     common = Scope(common_frame(survey))
     special = {entry.photo for entry in survey.log.live("frame", "exclude")}
     return [
