@@ -4,7 +4,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from functools import partial
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 from shiboken6 import isValid
@@ -15,6 +15,11 @@ from promview.ui.tasks import relay
 Value = TypeVar("Value")
 MOST_WAITING = 160  # older wishes were for things that have since scrolled out of sight
 MOST_FAILURES = 500
+
+
+class _Job(NamedTuple, Generic[Value]):
+    work: Callable[[], Value]
+    slow: bool
 
 
 class Loader(QObject, Generic[Value]):
@@ -29,10 +34,11 @@ class Loader(QObject, Generic[Value]):
         self._kept: OrderedDict[Hashable, Value] = OrderedDict()
         self._weight = 0
         self._failures: OrderedDict[Hashable, str] = OrderedDict()
-        self._lock = threading.Lock()  # guards the three below
-        self._waiting: OrderedDict[Hashable, Callable[[], Value]] = OrderedDict()
+        self._lock = threading.Lock()  # guards the four below
+        self._waiting: OrderedDict[Hashable, _Job[Value]] = OrderedDict()
         self._started: set[Hashable] = set()
         self._threads = 0
+        self._slow_in_hand = False
 
     def kept(self, key: Hashable) -> Value | None:
         if key in self._kept:
@@ -49,13 +55,18 @@ class Loader(QObject, Generic[Value]):
     def failure(self, key: Hashable) -> str | None:
         return self._failures.get(key)
 
-    def get(self, key: Hashable, work: Callable[[], Value], ahead: bool = False) -> Value | None:
-        """The value, or None until `work` has made it. Work `ahead` of need waits for the rest."""
+    def get(
+        self, key: Hashable, work: Callable[[], Value], ahead: bool = False, slow: bool = False
+    ) -> Value | None:
+        """The value, or None until `work` has made it.
+
+        Work `ahead` of need waits for the rest. `slow` work never takes more than one thread.
+        """
         value = self.kept(key)
         if value is None and key not in self._failures:
             with self._lock:
                 if key not in self._started and not (ahead and key in self._waiting):
-                    self._wish(key, work, ahead)
+                    self._wish(key, _Job(work, slow), ahead)
         return value
 
     @property
@@ -72,12 +83,17 @@ class Loader(QObject, Generic[Value]):
         self._failures.clear()
         self._weight = 0
 
+    def drop_wishes(self) -> None:
+        """Do none of the work that is still waiting, unless it is asked for again."""
+        with self._lock:
+            self._waiting.clear()
+
     def retry(self) -> None:
         """Let failed work be asked for again, as a drive may be back."""
         self._failures.clear()
 
-    def _wish(self, key: Hashable, work: Callable[[], Value], ahead: bool) -> None:
-        self._waiting[key] = work
+    def _wish(self, key: Hashable, job: _Job[Value], ahead: bool) -> None:
+        self._waiting[key] = job
         self._waiting.move_to_end(key, last=not ahead)
         if len(self._waiting) > MOST_WAITING:
             self._waiting.popitem(last=False)
@@ -88,15 +104,21 @@ class Loader(QObject, Generic[Value]):
     def _serve(self) -> None:
         while True:
             with self._lock:
-                if not self._waiting:
+                latest_first = reversed(self._waiting.items())
+                free = (each for each in latest_first if not (each[1].slow and self._slow_in_hand))
+                if (found := next(free, None)) is None:
                     self._threads -= 1
                     return
-                key, work = self._waiting.popitem()
+                key, (work, slow) = found
+                del self._waiting[key]
                 self._started.add(key)
+                self._slow_in_hand |= slow
             try:
                 self._post(partial(self._receive, key, work()))
             except Exception as error:
                 self._post(partial(self._receive, key, error))
+            with self._lock:
+                self._slow_in_hand &= not slow
 
     def _receive(self, key: Hashable, outcome: Value | Exception) -> None:
         with self._lock:

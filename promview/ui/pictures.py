@@ -10,10 +10,10 @@ from PySide6.QtGui import QImage
 
 from promview.arrays import Pixels
 from promview.geometry import Box
-from promview.photos.pyramid import Pyramids
+from promview.photos.pyramid import MOSAIC_PIXELS, Pyramids
 from promview.ui.loader import Loader
 
-PICTURE_BYTES = 130_000_000
+PICTURE_BYTES = 150_000_000
 DECODED_BYTES = 160_000_000  # two 24 MP photos
 THUMBNAIL = 160  # pixels along the longer side
 
@@ -23,6 +23,10 @@ class PhotoFile:
     path: Path
     size: tuple[int, int]  # upright width and height
     content: str = ""  # its checksum, so that an altered file is not drawn from the cache
+
+    @property
+    def is_mosaic(self) -> bool:
+        return self.size[0] * self.size[1] > MOSAIC_PIXELS
 
 
 @cache

@@ -53,3 +53,16 @@ def test_a_loader_keeps_within_its_capacity_and_does_not_retry_a_failure(qtbot):
     assert [loader.kept(key) for key in "abc"] == [None, "bb", "c"]
     assert (loader.get("d", refuse), loader.busy, loader.failure("d")) == (None, False, "No.")
     loader.empty()
+
+
+def test_slow_work_leaves_a_thread_for_the_rest(qtbot):
+    loader, gate = Loader(10, lambda _: 1, threads=2), threading.Event()
+    loader.get("quick", lambda: True, ahead=True)
+    for key in "abc":
+        loader.get(key, gate.wait, slow=True)
+    loader.get("later", lambda: True, ahead=True)
+    try:
+        qtbot.waitUntil(lambda: loader.kept("later") is True)
+    finally:
+        gate.set()
+    qtbot.waitUntil(lambda: all(map(loader.kept, "abc")))

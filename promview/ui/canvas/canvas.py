@@ -29,6 +29,7 @@ from promview.ui.canvas.view import Layer, View
 from promview.ui.pictures import PhotoFile, pictures
 
 REST_MS = 90  # after this long without moving, the picture is drawn sharp
+PREPARING = "Preparing this very large photo. That takes a minute or two, the first time."
 ARROWS = {
     Qt.Key.Key_Left: QPointF(1, 0),
     Qt.Key.Key_Right: QPointF(-1, 0),
@@ -153,10 +154,10 @@ class PhotoCanvas(QWidget):
         self.camera.slide(self.view, by)
         self._moved(True)
 
-    def prefetch(self, photo: PhotoFile, box: Box) -> None:
-        """Get ready to show this part of a photo."""
+    def prefetch(self, photo: PhotoFile, box: Box) -> int:
+        """Get ready to show this part of a photo. Returns how many tiles that takes."""
         view = self.view
-        Tiles(photo).prefetch(View.showing(box, view.width, view.height, view.ratio))
+        return Tiles(photo).prefetch(View.showing(box, view.width, view.height, view.ratio))
 
     def position(self, point: Point) -> QPointF:
         """Where a point of the photo is in this widget."""
@@ -199,7 +200,7 @@ class PhotoCanvas(QWidget):
             colour = self.dots.colours[int(self.dots.kind[self._dragging])]
             draw_dot(painter, view.point(self.pointer), self.dots.radius(view), colour, True)
         room = QRectF(0, 0, view.width, view.height)
-        if notice := self.failure:
+        if notice := self.failure or (self._tiles and self._tiles.preparing and PREPARING):
             _write(painter, room.adjusted(40, 0, -40, 0), Qt.AlignmentFlag.AlignCenter, notice)
         if self._caption and not self._bare:
             _write(painter, room.adjusted(18, 14, -18, 0), Qt.AlignmentFlag.AlignTop, self._caption)

@@ -13,6 +13,7 @@ from promview.geometry import Point, in_box
 from promview.ui.canvas.view import View, in_place
 
 INK = QColor(0, 0, 0, 200)
+SPECK = 1  # the radius where objects are too small to see, and rings would hide the photo
 LARGEST = 8  # radius in screen points; only this size has room for the class's key
 REACH = 4  # how far outside a dot, in screen points, a click still hits it
 CROWD = 4000  # past this many in view, dots that would hide each other are drawn once
@@ -28,7 +29,8 @@ class Dots:
     object_size: float  # a typical object's width; dots shrink so as not to hide it
 
     def radius(self, view: View) -> int:
-        return int(np.clip(self.object_size * view.scale / 6, 3, LARGEST))
+        width = self.object_size * view.scale
+        return SPECK if width < 7 else int(np.clip(width / 6, 3, LARGEST))
 
     def at(self, point: Point, view: View) -> int | None:
         """The dot under a point of the photo."""
@@ -43,7 +45,7 @@ class Dots:
         shown = np.flatnonzero(in_box(self.xy, view.box, radius / view.scale))
         places = view.points(self.xy[shown])
         if len(shown) > CROWD:
-            cells = (places // radius).astype(np.int64) + 2
+            cells = (places // max(radius, 2)).astype(np.int64) + 2
             _, kept = np.unique(cells[:, 0] << 16 | cells[:, 1], return_index=True)
             shown, places = shown[kept], places[kept]
         if not len(shown):
@@ -66,6 +68,9 @@ def draw_dot(
     fill = QColor(colour)
     thickness = max(1.4, radius / 3.6)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    if radius == SPECK:
+        painter.fillRect(QRectF(centre.x() - 1, centre.y() - 1, 2, 2), fill)
+        return
     painter.setBrush(QColor(0, 0, 0, 110) if key else Qt.BrushStyle.NoBrush)
     painter.setPen(QPen(INK, thickness + 1.6))
     painter.drawEllipse(centre, radius, radius)

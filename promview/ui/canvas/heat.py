@@ -69,7 +69,8 @@ class Heat:
             level = 1 - prominence(values)[self.channel]
         alpha = np.sqrt(np.minimum(weight / (self.peak * OPAQUE_FROM), 1)) * 1.2 - 0.2
         colour = scale(self.map)[(level.clip(0, 1) * 255).astype(np.uint8)]
-        return colour | (alpha.clip(0, 1) * (255 * self.opacity)).astype(np.uint32) << 24
+        opacity = (alpha.clip(0, 1) * (255 * self.opacity)).astype(np.uint32)
+        return np.asarray(colour | opacity << 24, np.uint32)
 
 
 @cache
@@ -78,8 +79,7 @@ def scale(map: Map) -> NDArray[np.uint32]:
     stops = np.frombuffer(bytes.fromhex(PLASMA if map is Map.PROMINENCE else VIRIDIS), np.uint8)
     at = np.linspace(0, 255, len(stops) // 3)
     red, green, blue = (np.interp(range(256), at, stops[c::3]).astype(np.uint32) for c in range(3))
-    colours: NDArray[np.uint32] = red << 16 | green << 8 | blue
-    return colours
+    return np.asarray(red << 16 | green << 8 | blue, np.uint32)
 
 
 def typical_peak(density: Density, dots: Floats, object_size: float) -> float:

@@ -11,6 +11,8 @@ from promview.photos.pyramid import TILE, level_for, level_size
 from promview.ui.canvas.view import View, overlap
 from promview.ui.pictures import PhotoFile, as_image, pictures, pyramids
 
+MOST_IN_VIEW = 54  # so that the cache holds them all, even on the largest screen
+
 
 class Tile(NamedTuple):
     photo: PhotoFile
@@ -28,7 +30,8 @@ class Tile(NamedTuple):
 
     def picture(self, ahead: bool = False) -> QImage | None:
         source, place = pyramids(), (self.photo.path, self.level, self.column, self.row)
-        return pictures().get(self, lambda: as_image(source.tile(*place)[0]), ahead)
+        slow = self.photo.is_mosaic and self.level > 1  # these wait for its whole pyramid
+        return pictures().get(self, lambda: as_image(source.tile(*place)[0]), ahead, slow)
 
 
 class Tiles:
@@ -38,14 +41,15 @@ class Tiles:
         self._missing: set[Tile] = set()
         self.complete = False
         self.failure: str | None = None
+        self.preparing = False  # a mosaic of which nothing could be drawn yet
 
     def missed(self, key: Hashable) -> bool:
         """Whether a drawing had to do without this tile."""
         return key in self._missing
 
-    def prefetch(self, view: View) -> None:
-        for tile in self._covering(view, self._level(view)):
-            tile.picture(ahead=True)
+    def prefetch(self, view: View) -> int:
+        """Returns how many tiles the view takes."""
+        return len([tile.picture(ahead=True) for tile in self._covering(view, self._level(view))])
 
     def draw(self, painter: QPainter, view: View) -> None:
         level = self._level(view)
@@ -53,9 +57,10 @@ class Tiles:
         missing = [tile for tile, picture in wanted.items() if picture is None]
         self.complete = not missing
         self.failure = next(filter(None, map(pictures().failure, missing)), None)
+        self.preparing = False
         if missing:
             overview = Tile(self._photo, self._coarsest, 0, 0)
-            overview.picture(ahead=True)
+            self.preparing = overview.picture(ahead=True) is None and self._photo.is_mosaic
             self._missing.update([overview, *missing])
             # Until the wanted tiles come, whatever other levels are at hand stand in for them.
             for other in [*range(self._coarsest, level, -1), *([level - 1] if level else [])]:
@@ -65,7 +70,10 @@ class Tiles:
             _draw(painter, view, tile, picture)
 
     def _level(self, view: View) -> int:
-        return min(level_for(view.scale * view.ratio), self._coarsest)
+        level = min(level_for(view.scale * view.ratio), self._coarsest)
+        while len(list(self._covering(view, level))) > MOST_IN_VIEW:
+            level += 1
+        return level
 
     def _covering(self, view: View, level: int) -> Iterator[Tile]:
         seen = overlap(view.box, (0, 0, *self._photo.size))

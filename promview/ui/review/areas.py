@@ -118,7 +118,8 @@ class FrameDialog(QDialog):
         for field, (name, value) in zip(self.fields, values.items(), strict=True):
             field.setValue(round(value))
             form.addRow(name, field)
-        self.everywhere = QCheckBox("For all photos", checked=True)
+        self.everywhere = QCheckBox("For all photos")
+        self.everywhere.setChecked(True)
         agree = button("Set the frame", self.accept, "primary")
         agree.setDefault(True)
         note = label("In pixels of the upright photo, from its top left corner.", "muted")

@@ -14,6 +14,7 @@ from promview.ui.canvas.heat import Heat, Map, values_at
 from promview.ui.controller import Controller
 from promview.ui.menus import menu_button, tool_button
 from promview.ui.pages import Page
+from promview.ui.pictures import pictures
 from promview.ui.review.areas import Areas
 from promview.ui.review.display import Display
 from promview.ui.review.legend import Legend, values_text
@@ -25,6 +26,7 @@ from promview.ui.review.stage import Stage
 from promview.ui.widgets import column, panel, row
 
 AHEAD = 6  # regions got ready before they are asked for
+TILES_AHEAD = 30  # on a large screen, more would push each other out of the cache
 AFTER_DRAWING_MS = 40
 FRAME_ACTIONS = (
     "draw_rectangle",
@@ -218,6 +220,7 @@ class ReviewPage(Page):
         canvas.dot_dragged.connect(lambda dot, x, y: session.move_dot(self._dots.dot(dot), (x, y)))
 
     def _moved(self, box: Box | None) -> None:
+        pictures().drop_wishes()
         self.refresh()
         self.canvas.zoom_to(box or self.canvas.camera.photo)
         self.legend.values.clear()
@@ -308,11 +311,14 @@ class ReviewPage(Page):
         ]
         if self.session.region is None:
             places[:0] = [(photo.id, None) for photo in self.photos.neighbours()]
+        tiles = 0
         for photo, key in places:
             state, file = self.controller.survey.state(photo), self.controller.photo_file(photo)
             if file:
                 region = self.session.region_of(Queued(photo, key)) if key else None
                 box = region_box(state, region.outline) if region else (0, 0, *file.size)
-                self.canvas.prefetch(file, box)
+                tiles += self.canvas.prefetch(file, box)
             self._densities.get(photo)
+            if tiles >= TILES_AHEAD:
+                return
             yield
