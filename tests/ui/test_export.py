@@ -1,13 +1,15 @@
+import subprocess
+import sys
 import threading
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from promview.cli import main
 from promview.exchange.audit import export
 from promview.exchange.audit.verify import verify_export
 from promview.survey import review
+from promview.ui.tasks import Task
 
 
 def open_dialog(reviewer, out):
@@ -19,14 +21,14 @@ def open_dialog(reviewer, out):
 @pytest.fixture
 def held(monkeypatch):
     """Holds an export back, once it has its snapshot, until `go` is set."""
-    real, arrived, go = export.write_tables, threading.Event(), threading.Event()
+    real, arrived, go = Task.report, threading.Event(), threading.Event()
 
-    def write_tables(*arguments):
+    def report(*arguments):
         arrived.set()
         go.wait(60)
         return real(*arguments)
 
-    monkeypatch.setattr(export, "write_tables", write_tables)
+    monkeypatch.setattr(Task, "report", report)
     yield arrived, go
     go.set()
 
@@ -45,7 +47,8 @@ def test_two_keys_export_what_the_command_line_does(reviewer, tmp_path):
     assert "Exported" in reviewer.words()
     reviewer.click("Verify")
     assert "Intact." in reviewer.words()
-    assert main(["export", str(reviewer.survey.path), "--out", str(tmp_path / "typed")]) == 0
+    command = ["export", reviewer.survey.path, "--out", tmp_path / "typed"]
+    subprocess.run([sys.executable, "-m", "promview", *command], check=True)
     assert {p.name for p in out.iterdir()} == {p.name for p in (tmp_path / "typed").iterdir()}
     for table in [*out.glob("*.csv"), out / "log.jsonl"]:
         assert table.read_bytes() == (tmp_path / "typed" / table.name).read_bytes()

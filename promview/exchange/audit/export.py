@@ -3,13 +3,13 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from promview.errors import PromviewError
 from promview.exchange.annotated import write_images
 from promview.exchange.audit.manifest import describe, digest, write_manifest
 from promview.exchange.audit.options import ExportOptions, Progress, no_progress, stage
+from promview.exchange.audit.outcomes import Exported
 from promview.exchange.audit.package import MANIFEST, is_litter
 from promview.exchange.audit.writing import write_tables
 from promview.exchange.darwin_core import write_archive
@@ -18,13 +18,6 @@ from promview.exchange.report.findings import Findings
 from promview.exchange.report.wording import methods
 from promview.exchange.workbook import write_workbook
 from promview.survey.survey import Survey
-
-
-@dataclass(frozen=True)
-class Exported:
-    folder: Path
-    digest: str
-    notes: list[str]  # what was asked for and is not in it
 
 
 def export_survey(

@@ -6,7 +6,7 @@ disagree with the tables or show what the tables withhold.
 
 import csv
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby, zip_longest
 from pathlib import Path
@@ -48,7 +48,11 @@ def _finite(cell: str) -> float:
     return number
 
 
-_READERS = {"string": plain_text, "integer": int, "number": _finite}
+_READERS: dict[str, Callable[[str], object]] = {
+    "string": plain_text,
+    "integer": int,
+    "number": _finite,
+}
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ import re
 import unicodedata
 import zipfile
 import zlib
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from promview.documents import read_bytes
@@ -13,6 +12,7 @@ from promview.exchange.audit import package as names
 from promview.exchange.audit.decisions import ExportedLog
 from promview.exchange.audit.manifest import Manifest, digest, read_manifest, seal
 from promview.exchange.audit.options import Progress, no_progress, stage
+from promview.exchange.audit.outcomes import Verdict
 from promview.exchange.audit.package import LOG, MANIFEST, REPORT, Disagreement, Package, is_litter
 from promview.exchange.audit.recount import recount
 from promview.exchange.darwin_core import check_archive
@@ -27,14 +27,6 @@ _MALFORMED = (
     *(LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError),
     *(SyntaxError, EOFError, zipfile.BadZipFile, zlib.error),
 )
-
-
-@dataclass(frozen=True)
-class Verdict:
-    intact: bool
-    message: str  # what was checked, or the first thing that does not agree
-    digest: str = ""
-    notes: list[str] = field(default_factory=list)
 
 
 def verify_export(

@@ -1,34 +1,22 @@
 """The export dialog. It writes from a snapshot, so review can go on meanwhile."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import Qt, QTimer, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
 from shiboken6 import isValid
 
-from promview.exchange.audit.options import ExportOptions
+from promview.exchange.audit.background import export_apart
+from promview.exchange.audit.outcomes import Exported
 from promview.exchange.audit.package import REPORT
 from promview.exchange.audit.remembering import remember
-from promview.survey.opening import snapshot
 from promview.ui.controller import Controller
 from promview.ui.export.fields import DigestLine
 from promview.ui.export.form import ExportForm
 from promview.ui.export.verify import VerifyDialog
 from promview.ui.tasks import Task, TaskProgress, run_task
 from promview.ui.widgets import Banner, button, card, column, counted, label, row, scrolled
-
-if TYPE_CHECKING:
-    from promview.exchange.audit.export import Exported
-
-
-def _export(file: Path, out: Path, options: ExportOptions, task: Task) -> "Exported":
-    # Imported on the task's thread, so that the dialog opens at once.
-    from promview.exchange.audit.export import export_survey
-
-    with snapshot(file) as survey:
-        return export_survey(survey, out, options, task.report)
 
 
 class ExportDialog(QDialog):
@@ -44,7 +32,13 @@ class ExportDialog(QDialog):
         self._leave = button("Close", self.reject)
         self._heading = label("Export", "title")
         self._pages = QStackedWidget()
-        self._pages.addWidget(scrolled(column(self.form)))
+        choices = scrolled(column(self.form))
+        # The form grows when it asks for scientific names, which must then be in sight.
+        bar = choices.verticalScrollBar()
+        self.form.formats["darwin-core"].toggled.connect(
+            lambda: QTimer.singleShot(50, bar, lambda: bar.setValue(bar.maximum()))
+        )
+        self._pages.addWidget(choices)
         actions = row(None, self._leave, self.start)
         parts = self._heading, self.banner, self._pages, self.progress, actions
         self.setLayout(column(*parts, gap=10, margin=20))
@@ -73,7 +67,10 @@ class ExportDialog(QDialog):
         out = file.parent / out  # a bare name means a folder beside the survey
         self.banner.hide()
         self.task = run_task(
-            self, lambda task: _export(file, out, options, task), self._succeeded, self._failed
+            self,
+            lambda task: export_apart(file, out, options, task.report),
+            self._succeeded,
+            self._failed,
         )
         self.task.ended.connect(self._ended)
         self.progress.follow(self.task, "Copying the survey as it stands")
@@ -89,7 +86,7 @@ class ExportDialog(QDialog):
         cancelled, self.task = self.task and self.task.stop.is_set(), None
         self._set_running(False)
         if cancelled:
-            self.banner.say("The export was cancelled, and nothing of it is left.")
+            self.banner.say("The export was cancelled.")
             if not self.isVisible():
                 self.deleteLater()
 
@@ -97,7 +94,7 @@ class ExportDialog(QDialog):
         self.banner.say(message, "danger")
         self._come_back()
 
-    def _succeeded(self, exported: "Exported") -> None:
+    def _succeeded(self, exported: Exported) -> None:
         folder, is_open = exported.folder, isValid(self.controller)
         if is_open:
             self.controller.say(f"Exported to {folder}")

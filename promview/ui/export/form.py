@@ -26,7 +26,7 @@ _COORDINATES = {
     "100km": "Blurred to about 100 km",
     "none": "Left out",
 }
-_EXPOSED = "For a sensitive species, blur them or leave them out."
+_EXPOSED = "For a sensitive species, blur the coordinates or leave them out."
 _PROTECTED = (
     "Also withheld: coordinates typed into details, reasons or file names. "
     "Names of sites and folders stay, and so does whatever a photo shows."
@@ -56,7 +56,6 @@ class ExportForm(QWidget):
         top.addRow("New &folder", self.folder)
         top.addRow("&Licence", self.licence)
         top.addRow("&Coordinates", self.coordinates)
-        top.addRow("", self._advice)
 
         self.formats = {key: QCheckBox(name) for key, name in FORMATS.items()}
         grid = QGridLayout()
@@ -81,7 +80,7 @@ class ExportForm(QWidget):
 
         always = "Counts, totals, dots and decisions as CSV, with a manifest, are always written."
         contents = card(label(always, "muted", wrap=True), grid, title="What to write")
-        self.setLayout(column(card(top), contents, self._names, None, gap=10))
+        self.setLayout(column(card(top, self._advice), contents, self._names, None, gap=10))
         self.coordinates.currentIndexChanged.connect(self._refresh)
         self.formats["darwin-core"].toggled.connect(self._refresh)
         self._refresh()

@@ -1,24 +1,15 @@
 """The dialog that checks an export, one's own or someone else's."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
 
+from promview.exchange.audit.background import verify_apart
+from promview.exchange.audit.outcomes import Verdict
 from promview.ui.export.fields import DigestLine, FolderField
-from promview.ui.tasks import Task, TaskProgress, run_task
+from promview.ui.tasks import TaskProgress, run_task
 from promview.ui.widgets import Banner, button, card, column, label, row
-
-if TYPE_CHECKING:
-    from promview.exchange.audit.verify import Verdict
-
-
-def _verify(folder: Path, digest: str, photos: Path | None, task: Task) -> "Verdict":
-    # Imported on the task's thread, so that the dialog opens at once.
-    from promview.exchange.audit.verify import verify_export
-
-    return verify_export(folder, digest, photos, task.report)
 
 
 class VerifyDialog(QDialog):
@@ -78,7 +69,10 @@ class VerifyDialog(QDialog):
             return
         self.banner.hide()
         task = run_task(
-            self, lambda task: _verify(folder, digest, photos, task), self._show, self._failed
+            self,
+            lambda task: verify_apart(folder, digest, photos, task.report),
+            self._show,
+            self._failed,
         )
         task.ended.connect(lambda: self._set_running(False))
         self.progress.follow(task, "Reading the manifest")
@@ -93,7 +87,7 @@ class VerifyDialog(QDialog):
     def _failed(self, message: str) -> None:
         self.banner.say(message, "warning")
 
-    def _show(self, verdict: "Verdict") -> None:
+    def _show(self, verdict: Verdict) -> None:
         if not verdict.intact:
             self.banner.say(f"The export fails the check. {verdict.message}", "danger")
             return

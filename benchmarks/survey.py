@@ -1,0 +1,165 @@
+"""How a survey of 10,000 photos and 1,000,000 dots compares with one of a tenth of the size.
+
+    python benchmarks/survey.py [scale|file_size ...] [--scratch DIR] [--cpu]
+
+`--cpu` times this thread in place of the clock, for a machine that is busy with other work;
+waiting for the disk then goes unmeasured.
+"""
+
+import argparse
+import multiprocessing
+import os
+import shutil
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from statistics import median
+
+import psutil
+from made_surveys import large_photos, large_survey
+from rows import Row, compared
+
+from promview.exchange.audit.export import export_survey
+from promview.exchange.audit.verify import verify_export
+from promview.models import catalogue
+from promview.models.counter import Choice
+from promview.practice.survey import draw_quadrats
+from promview.survey import queue, review
+from promview.survey.counting import count_survey
+from promview.survey.details import set_details
+from promview.survey.opening import open_survey, snapshot
+
+SIZES = (10_000, 1_000)
+SEALS = Path(__file__).resolve().parents[2] / "shared" / "data" / "seals" / "test"
+
+
+def reviewed_survey(scratch: Path, photos: int) -> Path:
+    """With sites and plots, and one settled region a photo, so that the log grows with it too."""
+    folder = large_survey(scratch / f"reviewed-{photos}", photos)
+    with open_survey(folder, backups=False) as survey:
+        if not any(survey.log.live("details")):
+            with survey.step():
+                places = {
+                    p.id: {"site": f"site {p.position // 500}", "plot": str(p.position // 10)}
+                    for p in survey.photos
+                }
+                set_details(survey, {None: {"frame_area_m2": "1"}, **places})
+                for photo in survey.photos:
+                    review.settle(survey, photo.id, survey.state(photo.id).region("0").outline)
+        survey.refresh()
+    return folder
+
+
+def time_opening(folder: Path, clock) -> float:
+    """Until all that the review page first shows has been read."""
+    began = clock()
+    with open_survey(folder) as survey:
+        survey.photos.page(0, 30), survey.sums(), queue.progress(survey)
+        survey.state(queue.head(survey)[0].photo)
+        return clock() - began
+
+
+def time_decisions(folder: Path, clock, number: int = 30) -> list[float]:
+    """Settle a region, on disk, and fetch the next one and the new sums."""
+    times = []
+    with open_survey(folder) as survey:
+        for _ in range(number):
+            began = clock()
+            (first,) = queue.head(survey)
+            outline = survey.state(first.photo).region(first.region).outline
+            review.settle(survey, first.photo, outline)
+            survey.sums(), queue.progress(survey)
+            times.append(clock() - began)
+    return times
+
+
+def time_export(folder: Path, clock) -> tuple[float, float, float]:
+    """Seconds to export in the usual formats and to verify, and the most megabytes in use."""
+    process, used = psutil.Process(), [0]
+
+    def progress(*_):
+        used.append(process.memory_info().rss)
+
+    with tempfile.TemporaryDirectory(dir=folder.parent) as out:
+        began = clock()
+        with snapshot(folder) as survey:
+            export_survey(survey, Path(out), progress=progress)
+        exported = clock()
+        verdict = verify_export(Path(out), progress=progress)
+        assert verdict.intact, verdict.message
+        return exported - began, clock() - exported, max(used) / 1e6
+
+
+def scale(scratch: Path, clock) -> list[Row]:
+    folders = [reviewed_survey(scratch, photos) for photos in SIZES]
+    # The sizes take turns, so that a busy spell falls on both.
+    opens = zip(*([time_opening(each, clock) for each in folders] for _ in range(9)), strict=True)
+    turns = [[median(time_decisions(each, clock)) for each in folders] for _ in range(3)]
+    # Each in a fresh process, as from the window or the command line.
+    spawn = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(1, spawn, max_tasks_per_child=1) as pool:
+        export, verify, memory = zip(*pool.map(time_export, folders, [clock] * 2), strict=True)
+    beside = "10,000 photos, beside 1,000"
+    return [
+        compared(f"open {beside}", *map(median, opens), 1.5),
+        compared(f"one decision in {beside}", *map(median, zip(*turns, strict=True)), 1.5),
+        compared(f"export {beside}", *export, 11, "s"),
+        compared(f"verify {beside}", *verify, 11, "s"),
+        compared("most memory to export and verify them, beside 1 GB", memory[0], 1000, 1, "MB"),
+    ]
+
+
+def file_size(scratch: Path, clock) -> list[Row]:
+    """Real models' results, fully reviewed, beside 5% of the photos or 20 KB a photo."""
+    quadrats = scratch / "quadrats"
+    if not quadrats.exists():
+        draw_quadrats(quadrats)
+    cases = [
+        ("drawn 2 MP quadrats", "meadow", quadrats),
+        ("drawn 24 MP quadrats", "meadow", large_photos(scratch / "six-large", 6)),
+        ("500-pixel seal tiles", "seals", SEALS),
+    ]
+    models, table = {card.name for card in catalogue.list_models()}, []
+    for name, model, source in cases:
+        if model not in models or not source.is_dir():
+            print(f"Skipped the {name}: the photos or the model {model} are not here.")
+            continue
+        with tempfile.TemporaryDirectory(dir=scratch) as folder:
+            for photo in source.rglob("*.jpg"):
+                shutil.copyfile(photo, Path(folder, photo.name))
+            with open_survey(Path(folder), backups=False) as survey:
+                count_survey(survey, Choice(model))
+                for photo in survey.photos:
+                    review.review_photo(survey, photo.id)
+                photos = list(survey.photos)
+                ours = survey.path.stat().st_size / 1e3 / len(photos)
+        allowed = max(0.05 * sum(photo.bytes for photo in photos) / 1e3 / len(photos), 20)
+        work = f"survey file a photo, {len(photos)} {name}, beside its allowance"
+        table.append(compared(work, ours, allowed, 1, "KB"))
+    return table
+
+
+PARTS = {part.__name__: part for part in (scale, file_size)}
+
+
+def rows(scratch: Path, parts=PARTS, clock=time.perf_counter) -> list[Row]:
+    """`scratch` takes the made photos and surveys, about 1 GB, which a later run reuses."""
+    os.environ["PROMVIEW_HOME"] = str(scratch / "home")
+    return [row for name in parts for row in PARTS[name](scratch, clock)]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=list(PARTS))
+    parser.add_argument("--scratch", type=Path)
+    parser.add_argument("--cpu", action="store_true")
+    options = parser.parse_args()
+    clock = time.thread_time if options.cpu else time.perf_counter
+    with tempfile.TemporaryDirectory() as temporary:
+        for row in rows(options.scratch or Path(temporary), options.parts, clock):
+            print(row)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,19 @@
+"""What comes of writing an export, and of checking one."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Exported:
+    folder: Path
+    digest: str
+    notes: list[str]  # what was asked for and is not in it
+
+
+@dataclass(frozen=True)
+class Verdict:
+    intact: bool
+    message: str  # what was checked, or the first thing that does not agree
+    digest: str = ""
+    notes: list[str] = field(default_factory=list)
