@@ -127,6 +127,13 @@ ACTIONS = (
     Action("Survey", "Remove this photo’s frame", "review.areas.remove_frame", when="has_frame"),
     Action("Survey", "Remove every photo’s frame", "review.areas.remove_frames"),
 
+    Action("Survey", "Leave this photo out…", "promview.ui.field.exclusions:ask_reason", ("Shift+X",), when="photo", divided=True),
+    Action("Survey", "What is left out…", "promview.ui.field.exclusions:show_left_out"),
+    Action("Survey", "Duplicates and overlaps…", "promview.ui.field.overlaps:show_overlaps"),
+    Action("Survey", "Details: reviewer, sites, plots, areas…", "promview.ui.field.details:show_details", ("Ctrl+D",), divided=True),
+    Action("Survey", "Photo files: moved, missing or altered…", "promview.ui.field.photo_files:show_photo_files"),
+    Action("Survey", "A second reviewer: copy and merge…", "promview.ui.field.merge:show_second_reviewer"),
+
     Action("Help", "Keys", "window.show_keys", ("?", "F1"), icon="keys"),
     Action("Help", "About promview", "window.show_about"),
 )

@@ -110,11 +110,17 @@ class Notices(QWidget):
         self.trouble.hide()
         if failed:
             text = f"{counted(failed, 'photo')} could not be counted."
-            self.trouble.say(text, "warning", [("See why", self._show_failed)])
+            self.trouble.say(
+                text, "warning", [("See why", self._show_failed), ("Try again", self._retry)]
+            )
 
     def _show_failed(self) -> None:
         for photo in self._survey.photos.where("error IS NOT NULL")[:1]:
             self._controller.show_place(photo.id)
+
+    def _retry(self) -> None:
+        self.trouble.hide()
+        self._controller.counting.start(None)
 
     def _choose(self) -> None:
         self.trouble.hide()

@@ -102,6 +102,9 @@ def test_stopped_counting_goes_on_and_a_bad_photo_says_why(surveyor, plots):
     surveyor.click("See why")
     assert surveyor.survey.photos[surveyor.controller.photo].error in surveyor.words()
     assert [row.count for row in surveyor.page.sidebar.photo_counts.rows] == [None] * 3
+    plots.photo("b.jpg", [(100, 100, "bull")])
+    surveyor.click("Try again")
+    assert [row.count for row in surveyor.page.sidebar.photo_counts.rows] == [1, 0, 0]
 
 
 def test_counting_again_with_other_maps_keeps_decisions(reviewer, plots, answer_with):

@@ -1,33 +1,28 @@
 """Puts the review page together, and keeps its parts showing the session's place."""
 
-from collections.abc import Iterator
-
-from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QKeyEvent
 
 from promview.geometry import Box, Point
 from promview.survey import queue
 from promview.survey.log import Entry
-from promview.survey.queue import Queued
 from promview.ui.canvas.canvas import PhotoCanvas
 from promview.ui.canvas.heat import Heat, Map, values_at
 from promview.ui.controller import Controller
 from promview.ui.menus import menu_button, tool_button
 from promview.ui.pages import Page
 from promview.ui.pictures import pictures
+from promview.ui.review.ahead import Ahead
 from promview.ui.review.areas import Areas
 from promview.ui.review.display import Display
 from promview.ui.review.legend import Legend, values_text
 from promview.ui.review.photo_list import PhotoList
 from promview.ui.review.scene import Densities, focus, marks
-from promview.ui.review.session import Session, region_box
+from promview.ui.review.session import Session
 from promview.ui.review.sidebar import Sidebar, SidePanel
 from promview.ui.review.stage import Stage
 from promview.ui.widgets import column, panel, row
 
-AHEAD = 6  # regions got ready before they are asked for
-TILES_AHEAD = 30  # on a large screen, more would push each other out of the cache
-AFTER_DRAWING_MS = 40
 FRAME_ACTIONS = (
     "draw_rectangle",
     "draw_polygon",
@@ -49,18 +44,18 @@ class ReviewPage(Page):
         self.magnifying = False
         self._version = -1  # the controller's, when this page last caught up
         self._densities = Densities(controller, self)
-        self._ahead: Iterator[None] = iter(())
-        self._preparer = QTimer(self, singleShot=True)
         self._lay_out()
 
         self.stage.canvas_made.connect(self._connect_canvas)
         self.stage.arrange(self.display.maps)
         self.main_control = self.canvas
+        self._ahead = Ahead(
+            controller, session, self.canvas, self._densities, self.photos.neighbours
+        )
         self.display.changed.connect(self._display_changed)
         self.photos.chosen.connect(session.show_photo)
         self.areas.tool_changed.connect(self._draw)
         self._densities.loaded.connect(self._density_loaded)
-        self._preparer.timeout.connect(self._prepare_one)
         session.moved.connect(self._moved)
         session.updated.connect(self._marked_changed)
         controller.place_wanted.connect(self._place_wanted)
@@ -104,15 +99,13 @@ class ReviewPage(Page):
         photo = self.controller.survey.photos[self.session.photo]
         self.photos.refresh(photo)
         self.sidebar.refresh(photo)
-        self._ahead = self._preparations()
-        if not self._preparer.isActive():
-            self._preparer.start(AFTER_DRAWING_MS)
+        self._ahead.start()
 
     def pick_class(self, position: int) -> None:
         self.session.pick_class(position)
 
     def leave(self) -> None:
-        self._preparer.stop()
+        self._ahead.stop()
         self._densities.empty()
         self.photos.leave()
         self.sidebar.leave()
@@ -298,27 +291,3 @@ class ReviewPage(Page):
             values = values_text(values_at(heat.density, point), channels, heat.channel, heat.peak)
             text = f"{values}   ·   {text}"
         self.legend.values.setText(text)
-
-    def _prepare_one(self) -> None:
-        for _ in self._ahead:
-            self._preparer.start(1)
-            return
-
-    def _preparations(self) -> Iterator[None]:
-        """Get the next places ready, one at each turn, so that no key waits behind them all."""
-        places: list[tuple[str, str | None]] = [
-            *self.session.upcoming(AHEAD if self.session.region else 2)
-        ]
-        if self.session.region is None:
-            places[:0] = [(photo.id, None) for photo in self.photos.neighbours()]
-        tiles = 0
-        for photo, key in places:
-            state, file = self.controller.survey.state(photo), self.controller.photo_file(photo)
-            if file:
-                region = self.session.region_of(Queued(photo, key)) if key else None
-                box = region_box(state, region.outline) if region else (0, 0, *file.size)
-                tiles += self.canvas.prefetch(file, box)
-            self._densities.get(photo)
-            if tiles >= TILES_AHEAD:
-                return
-            yield

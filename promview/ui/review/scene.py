@@ -1,4 +1,4 @@
-"""What is drawn over a photo on the review page, and getting it ready ahead of the reviewer."""
+"""What is drawn over a photo on the review page."""
 
 from typing import NamedTuple
 
