@@ -63,6 +63,7 @@ def _coco(content: Any, labels: LabelFile) -> None:
         if photo not in photos or category not in classes:
             raise ValueError(f"image {photo[:40]} or category {category[:40]} is not listed")
         name = IGNORE if number(entry.get("iscrowd") or 0) else classes[category]
+        labels.unchecked += entry.get("attributes") == {"origin": "model", "checked": False}
         box, keypoints = entry.get("bbox"), entry.get("keypoints") or []
         if box and len(box) != 4:
             raise ValueError("a bbox does not have four numbers")

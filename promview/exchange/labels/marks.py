@@ -57,6 +57,7 @@ class LabelFile:
     classes: list[str] = field(default_factory=list)  # declared, whether used or not
     colours: dict[str, str] = field(default_factory=dict)  # class to "#rrggbb"
     lists_empty_photos: bool = True  # if not, a photo that goes unnamed has no objects
+    unchecked: int = 0  # dots that promview exported as a model's own
 
 
 def class_key(name: str) -> str:

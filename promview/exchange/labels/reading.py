@@ -112,7 +112,13 @@ def load_labels(sources: Sequence[Path], folder: Path, names: Iterable[str]) -> 
         for name, colour in file.colours.items()
         if name in spelling
     }
-    return Labels(files[0].format, photos, frozenset(unnamed), classes, colours, notes.sentences())
+    sentences = notes.sentences() + [
+        f"{file.path.name} holds dots that a model placed and nobody checked, which are now taken "
+        f"as true: {file.unchecked:,}."
+        for file in files
+        if file.unchecked
+    ]
+    return Labels(files[0].format, photos, frozenset(unnamed), classes, colours, sentences)
 
 
 def _read_source(source: Path, index: PhotoIndex) -> list[LabelFile]:

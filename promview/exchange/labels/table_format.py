@@ -22,6 +22,8 @@ COLUMNS = {
     "top": ("bbox y",),
     "width": ("w", "bbox width"),
     "height": ("h", "bbox height"),
+    "checked": (),
+    "origin": (),
 }
 _CORNERS = ("x1", "y1", "x2", "y2")
 _DOTDOTGOOSE_HEADER = ["surveyid", "image", "class", "x", "y"]
@@ -50,7 +52,9 @@ def read_table_labels(path: Path) -> LabelFile:
     values = [value for photo in marks for shape in photo.shapes for value in shape[:2]]
     if values and max(values) <= 1 and any(0 < value < 1 for value in values):
         raise PromviewError(f"{path.name} gives positions from 0 to 1. They must be in pixels.")
-    return LabelFile(path, TABLE, marks, lists_empty_photos=False)
+    ours = {"origin", "checked"} <= set(table.columns)
+    unchecked = [cell.lower() for cell in table.texts("checked")].count("false") if ours else 0
+    return LabelFile(path, TABLE, marks, lists_empty_photos=False, unchecked=unchecked)
 
 
 def _boxes(table: Table) -> list[list[float]]:

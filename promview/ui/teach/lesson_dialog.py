@@ -14,6 +14,7 @@ from promview.ui.widgets import Banner, button, column, counted, label, row
 
 FEW_DOTS = 10
 _LAST = "last lesson"  # a setting, so that stopped teaching is offered again as it was
+_STARTS = "lesson starts"  # a setting: what each model taught on this survey started from
 
 
 class LessonDialog(QDialog):
@@ -28,7 +29,9 @@ class LessonDialog(QDialog):
         self.base = QComboBox()
         self.base.addItem("Nothing: this is a new subject", None)
         cards = {card.name: card for card in catalogue.list_models()}
-        for card in cards.values():
+        # A model that was taught here has seen the dots that would score its successor.
+        self._starts: dict[str, str | None] = self._survey.setting(_STARTS, {})
+        for card in (card for card in cards.values() if card.name not in self._starts):
             self.base.addItem(f"{card.name}, keeping {', '.join(card.classes)}"[:70], card.name)
         self.minutes = QDoubleSpinBox(minimum=0.1, maximum=600, decimals=1, suffix=" minutes")
         self.minutes.setValue(Lesson.minutes)
@@ -36,7 +39,8 @@ class LessonDialog(QDialog):
 
         counts, run = examples.counts, self._survey.run()
         if run and counts.keys() & set(run.classes):
-            self.base.setCurrentIndex(max(self.base.findData(run.card.name), 0))
+            start_from = self._starts.get(run.card.name, run.card.name)
+            self.base.setCurrentIndex(max(self.base.findData(start_from), 0))
         if (last := self._survey.setting(_LAST)) and last["name"] not in cards:
             self.name.setText(last["name"])
             self.minutes.setValue(last["minutes"])
@@ -91,6 +95,7 @@ class LessonDialog(QDialog):
             return
         minutes = self.minutes.value()
         self._survey.set_setting(_LAST, {"name": name, "minutes": minutes, "base": base})
+        self._survey.set_setting(_STARTS, self._starts | {name: base})
         names = teaching.scientific_names(self._survey)
         self.accept()
         self.agreed.emit(photos, Lesson(name, minutes, base=base, scientific_names=names))

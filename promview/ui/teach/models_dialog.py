@@ -81,7 +81,7 @@ class ModelsDialog(QDialog):
             self._about.clear()
             return
         card = self._card
-        parts = f"Counts {', '.join(card.classes)}.", card.summary, card.trained_on, *card.cautions
+        parts = card.summary, f"Classes: {', '.join(card.classes)}", card.trained_on, *card.cautions
         self._about.setText("\n\n".join(filter(None, parts)))
         self._delete.setEnabled(catalogue.model_path(card.name).parent == catalogue.taught_folder())
 

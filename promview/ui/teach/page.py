@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 
 from promview.arrays import Pixels
@@ -14,7 +13,7 @@ from promview.survey import next_photo, review, teacher, teaching
 from promview.survey.classes import SurveyClass
 from promview.survey.photo_table import Photo
 from promview.ui.canvas.tools import RulerTool
-from promview.ui.controller import CATCH_UP_SECONDS, Controller
+from promview.ui.controller import Controller
 from promview.ui.counting import time_left
 from promview.ui.pictures import THUMBNAIL, pyramids
 from promview.ui.review.page import ReviewPage
@@ -40,22 +39,11 @@ class TeachPage(ReviewPage):
         self._survey.watch(self._examples.changed)
 
     def make_sidebar(self) -> SidePanel:
-        self._catcher = QTimer(self, singleShot=True, interval=5)
-        self._catcher.timeout.connect(self._catch_up)
         self.panel = TeachPanel(self.controller, self.session, self._examples)
         self.panel.classes.edited.connect(lambda at: self._define(self.controller.classes[at]))
         self.panel.outcome_wanted.connect(self._show_outcome)
         self.panel.renewal_wanted.connect(self._renew)
         return self.panel
-
-    def refresh(self) -> None:
-        if not self._examples.catch_up(CATCH_UP_SECONDS):
-            self._catcher.start()
-        super().refresh()
-
-    def leave(self) -> None:
-        self._catcher.stop()
-        super().leave()
 
     def showEvent(self, event: QShowEvent) -> None:
         """Carry on with the photo that was under review, seen whole."""
@@ -63,13 +51,6 @@ class TeachPage(ReviewPage):
         photo = self.controller.photo or self.session.photo
         if not event.spontaneous() and (photo != self.session.photo or self.session.region):
             self.session.show_photo(photo)
-
-    def _catch_up(self) -> None:
-        if self._examples.catch_up(CATCH_UP_SECONDS):
-            self._refresh_panel()
-            self.controller.menus.refresh()
-        else:
-            self._catcher.start()
 
     def _refresh_panel(self) -> None:
         self.panel.refresh(self._survey.photos[self.session.photo])
@@ -152,7 +133,7 @@ class TeachPage(ReviewPage):
             self.controller.say("You have seen every photo that is not complete.")
         else:
             self.session.show_photo(photo.id)
-            self.controller.say("This photo stands for the most that you have not dotted yet.")
+            self.controller.say("This photo is typical of those that you have not dotted yet.")
 
     def _renew(self) -> None:
         with self._survey.step():

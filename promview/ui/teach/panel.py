@@ -1,12 +1,12 @@
 """The right side of the Teach page: classes, the photo in hand, and teaching itself."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 
 from promview.models.training.lesson import Taught
 from promview.survey import teaching
 from promview.survey.photo_table import Photo
 from promview.survey.teaching import Examples
-from promview.ui.controller import Controller
+from promview.ui.controller import CATCH_UP_SECONDS, Controller
 from promview.ui.menus import ActionButton
 from promview.ui.review.session import Session
 from promview.ui.review.sidebar import SidePanel
@@ -36,6 +36,8 @@ class TeachPanel(SidePanel):
         super().__init__()
         self._controller, self._session, self._examples = controller, session, examples
         menus = controller.menus
+        self._catcher = QTimer(self, singleShot=True, interval=5)
+        self._catcher.timeout.connect(self._catch_up)
         self.classes = ClassList()
         self.classes.picked.connect(session.pick_class)
         self.add = ActionButton(menus["teach.add_class"], "Add class")
@@ -88,7 +90,19 @@ class TeachPanel(SidePanel):
             self._news.setText(f"{taught.card.name} is ready. {text}")
             restyle(self._news, "role", tone)
 
+    def leave(self) -> None:
+        self._catcher.stop()
+
+    def _catch_up(self) -> None:
+        if self._examples.catch_up(CATCH_UP_SECONDS):
+            self.refresh(self._controller.survey.photos[self._session.photo])
+            self._controller.menus.refresh()
+        else:
+            self._catcher.start()
+
     def refresh(self, photo: Photo) -> None:
+        if not self._examples.catch_up(CATCH_UP_SECONDS):
+            self._catcher.start()
         classes, chosen = self._controller.classes, self._session.chosen
         counts, sizes = self._examples.counts, teaching.object_sizes(self._controller.survey)
         self.classes.show_classes(classes, chosen, counts, sizes)

@@ -92,6 +92,14 @@ def test_only_dots_inside_the_frame_go_in_or_out(survey, plots, labels):
     assert [photo.classes for photo in read_labels(plots.folder)] == [("pup",), ("bull",), ()]
 
 
+@pytest.mark.parametrize("name", ["dots.csv", "dots.json"])
+def test_a_models_unchecked_dots_do_not_pass_for_labels_unnoticed(survey, plots, caplog, name):
+    review.review_photo(survey, survey.photos.page(0, 1)[0].id)
+    write_dots(survey, plots.folder / name)
+    read_labels(plots.folder)
+    assert "nobody checked, which are now taken as true: 2." in caplog.text
+
+
 def test_a_broken_file_leaves_the_survey_untouched(survey, labels):
     head = survey.log.head
     labels.write_text(labels.read_text() + "b.jpg,cow,1,2,three,4\n")

@@ -111,7 +111,7 @@ def test_a_model_is_added_handed_on_and_deleted(reviewer, tmp_path, picks):
     assert "as a promview model" in reviewer.words()
     picks(theirs)
     reviewer.click("Add a colleague’s…")
-    assert "Counts tern." in reviewer.words()
+    assert "Classes: tern" in reviewer.words()
     picks(tmp_path / "copy")
     reviewer.click("Save a copy…")
     assert (tmp_path / "copy.safetensors").read_bytes() == theirs.read_bytes()

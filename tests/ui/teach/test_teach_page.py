@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 
 from promview.models import catalogue
 from promview.models.card import Card
+from promview.models.counter import Choice
 from promview.models.training.lesson import Taught
 from promview.survey import teaching
 from promview.ui.model_picker import NO_MODEL
@@ -135,6 +136,19 @@ def test_a_taught_model_counts_only_once_it_is_chosen_and_decisions_survive(begi
     assert all(photo.run for photo in beginner.survey.photos)
     first = beginner.survey.photos.page(0, 1)[0]
     assert (first.count, first.status) == (3, "fully reviewed")
+    # Its successor must be scored on dots that neither has learnt from.
+    beginner.click("Teach…")
+    assert beginner.dialog.base.currentData() is None
+    assert beginner.dialog.base.findData("my seals") == -1
+
+
+def test_the_model_in_use_is_the_one_to_adapt(surveyor, plots):
+    surveyor.open(plots.folder, Choice("seals"))
+    surveyor.show("teach")
+    surveyor.click_photo(surveyor.page.canvas, 20, 300)
+    surveyor.press("Ctrl+T", "Return")
+    assert surveyor.dialog.base.currentData() == "seals"
+    assert "Mark at least one photo, or part of one, as complete" in surveyor.words()
 
 
 @pytest.mark.parametrize(
