@@ -28,9 +28,10 @@ class Coverage:
         def weights(lines: Floats, length: int) -> Floats:
             reached = np.clip(lines[:, None] * GRID / length - np.arange(GRID), 0, 1)
             spans: Floats = np.diff(reached, axis=0)
-            return spans / np.maximum(spans.sum(axis=1, keepdims=True), 1e-9)
+            spans /= np.maximum(spans.sum(axis=1, keepdims=True), 1e-9)
+            return spans
 
-        return weights(ys, size[1]) @ self.share @ weights(xs, size[0]).T
+        return np.asarray(weights(ys, size[1]) @ self.share @ weights(xs, size[0]).T)
 
 
 def packed_coverage(path: Path) -> bytes | None:

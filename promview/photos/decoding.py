@@ -4,6 +4,7 @@ import io
 import math
 import struct
 from functools import lru_cache
+from typing import cast
 
 import numpy as np
 
@@ -134,7 +135,7 @@ def _mask_as_picture(header: Header, number: int) -> bytes:
         pieces = tiff.filehandle.read_segments(page.dataoffsets, page.databytecounts, sort=False)
         tifffile.imwrite(
             picture,
-            (piece or b"" for piece, _ in pieces),
+            (cast(bytes, piece or b"") for piece, _ in pieces),
             shape=page.shape,
             dtype=page.dtype,
             photometric="minisblack",

@@ -24,7 +24,7 @@ _RECONYX_HYPERFIRE = b"\x01\xf1"
 
 
 class Capture(NamedTuple):
-    time: str | None = None  # ISO 8601, with the offset from UTC where the camera gives one
+    captured_at: str | None = None  # ISO 8601, with the offset from UTC where the camera gives one
     latitude: float | None = None
     longitude: float | None = None
 

@@ -46,8 +46,9 @@ class Georeference:
     def pixels(self, lon_lat: Floats) -> Floats:
         """The reverse of `lon_lat`."""
         matrix = np.array(self.transform)
-        on_map = _to_wgs84(self.crs).transform(*lon_lat.T.tolist(), direction="INVERSE")
-        return (np.column_stack(on_map) - matrix[:, 2]) @ np.linalg.inv(matrix[:, :2]).T
+        longitudes, latitudes = lon_lat.T.tolist()
+        on_map = _to_wgs84(self.crs).transform(longitudes, latitudes, direction="INVERSE")
+        return np.linalg.solve(matrix[:, :2], (np.column_stack(on_map) - matrix[:, 2]).T).T
 
     def square_metres(self, area: Area) -> float:
         """On the ground, which differs from the map's own area: twice over in Web Mercator."""
@@ -101,7 +102,8 @@ def _transform(keys: dict[str, Any]) -> Floats:
 
 def _crs(keys: dict[str, Any]) -> "CRS":
     from pyproj import CRS
-    from pyproj.crs import CoordinateOperation, ProjectedCRS
+    from pyproj.crs import ProjectedCRS
+    from pyproj.crs.coordinate_operation import CoordinateOperation  # type: ignore[attr-defined]
 
     def code(name: str) -> int | None:
         value = int(keys.get(f"{name}GeoKey", _USER_DEFINED))

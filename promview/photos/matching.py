@@ -31,7 +31,7 @@ SIGNATURE = np.dtype(
 def signature(path: Path, size: Size) -> np.void:
     reduced = fitted(size, _SIDE)
     grey = cv2.cvtColor(read_pixels(path, reduced), cv2.COLOR_RGB2GRAY)
-    record: np.void = np.zeros((), SIGNATURE)[()]
+    record: np.void = np.zeros(1, SIGNATURE)[0]
     record["size"] = reduced
     record["sketch"] = cv2.resize(grey, (_SKETCH, _SKETCH), interpolation=cv2.INTER_AREA)
     if min(reduced) < 64:

@@ -6,10 +6,11 @@ those taken just before and after, those taken nearest, and those that share the
 
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -84,19 +85,22 @@ def find_overlaps(
     distinct, maps = list(original.values()), dict[int, Georeference]()
     if len(distinct) < 2:
         return found
-    with tempfile.TemporaryFile(dir=files.cache_folder()) as file:
-        signatures = np.memmap(file, matching.SIGNATURE, "w+", shape=len(photos))
-        for done, i in enumerate(distinct):
-            progress(done, 2 * len(distinct))
+    with _scratch_file() as file:
+        for i, photo in enumerate(photos):
+            progress(i, 2 * len(photos))
+            record = np.zeros(1, matching.SIGNATURE)
             with suppress(PromviewError):
-                if place := read_georeference(photos[i].path):
+                if place := read_georeference(photo.path):
                     maps[i] = place
-                else:
-                    signatures[i] = matching.signature(photos[i].path, _size(photos[i]))
+                elif original[photo.checksum] == i:
+                    record[0] = matching.signature(photo.path, _size(photo))
+            file.write(record.tobytes())
+        file.flush()
+        signatures = np.memmap(file, matching.SIGNATURE, "r")
         likely = {*_in_sequence(photos, distinct), *_nearby(photos, distinct), *_alike(signatures)}
         pairs = sorted({(min(pair), max(pair)) for pair in likely if pair[0] != pair[1]})
         for done, (i, j) in enumerate(pairs):
-            progress(len(distinct) + done * len(distinct) // len(pairs), 2 * len(distinct))
+            progress(len(pairs) + done, 2 * len(pairs))
             here, there = _size(photos[i]), _size(photos[j])
             if i in maps and j in maps:
                 matrix = _between_maps(maps[i], maps[j], here)
@@ -106,6 +110,15 @@ def find_overlaps(
                 found.append(Overlap(i, j, matrix))
         del signatures  # Windows cannot delete a file that is still mapped
     return sorted(found, key=lambda overlap: (overlap.first, overlap.second))
+
+
+@contextmanager
+def _scratch_file() -> Iterator[IO[bytes]]:
+    try:
+        with tempfile.TemporaryFile(dir=files.cache_folder()) as file:
+            yield file
+    except OSError as error:
+        raise PromviewError(f"Cannot look for overlapping photos: {error.strerror}.") from error
 
 
 def _size(photo: Candidate) -> Pair:
@@ -138,9 +151,8 @@ def _nearby(photos: Sequence[Candidate], distinct: list[int]) -> Iterator[Pair]:
     placed = [i for i in distinct if photos[i].info.latitude is not None]
     if len(placed) < 2:
         return
-    north, east = np.radians(
-        [(photos[i].info.latitude, photos[i].info.longitude) for i in placed]
-    ).T
+    degrees = np.array([(photos[i].info.latitude, photos[i].info.longitude) for i in placed])
+    north, east = np.radians(degrees).T
     on_globe = np.c_[np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
     _, nearest = KDTree(on_globe).query(on_globe, min(_NEIGHBOURS + 1, len(placed)))
     yield from ((i, placed[j]) for i, row in zip(placed, nearest, strict=True) for j in row)

@@ -48,7 +48,9 @@ def read_info(path: Path) -> PhotoInfo:
     if place := read_georeference(path):
         longitude, latitude = place.lon_lat(np.array([header.size]) / 2)[0].round(7).tolist()
         capture = capture._replace(latitude=latitude, longitude=longitude)
-    return PhotoInfo(*header.size, header.orientation, *capture, header.has_mask)
+    return PhotoInfo(
+        *header.size, header.orientation, **capture._asdict(), has_mask=header.has_mask
+    )
 
 
 def read_pixels(path: Path, size: Size | None = None, box: Box | None = None) -> Pixels:

@@ -83,7 +83,8 @@ class Review:
             judged |= area.contains(xy)
         for flag in self.state.flags.values():  # to be unsure is not to have judged
             judged &= ~Area.of(flag.body["area"]).contains(xy)
-        return judged & self.state.scope.contains(xy) & (self.state.excluded is None)
+        judged &= self.state.scope.contains(xy) & (self.state.excluded is None)
+        return judged
 
 
 def verdicts(ours: Review, theirs: Review) -> list[Verdict]:

@@ -169,7 +169,8 @@ class Keeper:
 
     def _warn(self, error: Exception) -> None:
         if not self._warned:
-            _log.warning("The survey could not be backed up. %s", error)
+            self._survey.backup_trouble = f"The survey could not be backed up. {error}"
+            _log.warning("%s", self._survey.backup_trouble)
         self._warned = True
 
 

@@ -34,6 +34,7 @@ class Changes:
     added: list[str] = field(default_factory=list)  # paths
     renamed: int = 0  # of those found
     recognised: int = 0  # photos that show this to be the survey's folder
+    is_quiet: bool = False  # the survey knows all of this already
 
 
 def compare(
@@ -103,6 +104,12 @@ def compare(
             changes.altered[photo.id] = free.pop(file.path)
             changes.recognised += _is_same_shot(photo, folder / file.path)
     changes.added = list(free)
+    changes.is_quiet = not free and all(
+        is_as_recorded(photo, changes.found[photo.id])
+        if photo.id in changes.found
+        else photo.file == ("altered" if photo.id in changes.altered else "missing")
+        for photo in photos
+    )
     return changes
 
 
@@ -139,10 +146,17 @@ def _within(photos: Sequence[Photo], wide: Changes, root: str, progress: Progres
         for photo in photos
     ]
     changes = compare(known, wide.folder / root, progress)
+    changes.is_quiet = False
     changes.renamed = sum(
         p.path != changes.found[p.id].path for p in photos if p.id in changes.found
     )
     return changes
+
+
+def is_as_recorded(photo: Photo, file: Seen) -> bool:
+    unread = photo.sha256 is None and photo.error is None
+    same = unread or (file.bytes, file.modified_ns) == (photo.bytes, photo.modified_ns)
+    return same and photo.file == "present" and photo.path == file.path
 
 
 def holds_any(folder: Path, photos: Sequence[Photo]) -> bool:

@@ -58,7 +58,7 @@ def _readings(text: str) -> dict[bool | None, str]:
         plain = "-".join(compact.groups())
     words = re.split(r"[-/._, ]+", plain.strip(". "))
     numbers = [word for word in words if re.fullmatch(r"[0-9]{1,4}", word)]
-    months = [month for word in words if (month := _month(word))]
+    months = list(filter(None, map(_month, words)))
     if len(words) != 3 or len(numbers) + len(months) != 3 or len(months) > 1:
         return {}
     orders: dict[bool | None, tuple[str, str | int, str]]

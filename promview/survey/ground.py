@@ -13,7 +13,7 @@ from promview.survey.survey import Survey
 def outlines(survey: Survey) -> dict[str, PhotoState]:
     """Each photo's frame and exclusions, by id. These states have no dots, so they are cheap."""
     common: list[tuple[int, Entry]] = []
-    own = defaultdict(list)
+    own: dict[str, list[tuple[int, Entry]]] = defaultdict(list)
     for order, entry in enumerate(survey.log.live("frame", "exclude", "include")):
         (own[entry.photo] if entry.photo else common).append((order, entry))
     return {
@@ -21,7 +21,7 @@ def outlines(survey: Survey) -> dict[str, PhotoState]:
             (width, height), [], 0, (entry for _, entry in sorted(common[-1:] + own[photo_id]))
         )
         for photo_id, width, height in survey.db.execute(
-            "SELECT id, width, height FROM photos WHERE width IS NOT NULL"
+            "SELECT id, ifnull(width, 0), ifnull(height, 0) FROM photos"
         )
     }
 
@@ -37,6 +37,8 @@ def counted_areas(survey: Survey) -> dict[str, float]:
         return {}
     for photo_id, state in outlines(survey).items():
         typed, place = details.of(photo_id).get(AREA), maps.get(photo_id)
+        if not state.size[0]:
+            continue
         coverage, counted = survey.photos.coverage(photo_id), state.scope
         # A map knows its own scale better than an area that was typed for all photos.
         if place and AREA not in details.own.get(photo_id, {}):

@@ -119,7 +119,8 @@ def apply_merge(survey: Survey, plan: Merge) -> None:
         survey.record("merge", None, body, undoable=False)
         for dispute in plan.disputes:
             flag = vars(dispute) | {"area": dispute.area.corners}
-            survey.record("dispute", flag.pop("photo"), flag, undoable=False)
+            del flag["photo"]
+            survey.record("dispute", dispute.photo, flag, undoable=False)
 
 
 def agreement_of(merges: Iterable[Entry]) -> Agreement:

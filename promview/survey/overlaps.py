@@ -21,7 +21,7 @@ from promview.survey.state import PhotoState
 from promview.survey.survey import Survey
 
 SMALLEST_SHARE = 0.015  # of what a photo counts; less is within the error of the match
-_SEARCHED = "overlaps searched"  # the setting that says which photos were
+SEARCHED = "overlaps searched"  # the setting that says which photos were
 _SAMPLES = 40  # points along each side of a shared area
 
 
@@ -58,7 +58,7 @@ def searchable(survey: Survey) -> list[Photo]:
 
 
 def is_searched(survey: Survey) -> bool:
-    return bool(survey.setting(_SEARCHED) == _digest(searchable(survey)))
+    return bool(survey.setting(SEARCHED) == _digest(searchable(survey)))
 
 
 def search(
@@ -84,7 +84,7 @@ def store_search(survey: Survey, result: Search) -> None:
     with survey.step():
         survey.db.execute("DELETE FROM overlaps")
         survey.db.executemany("INSERT INTO overlaps VALUES (?, ?, ?)", result.found)
-        survey.set_setting(_SEARCHED, result.photos)
+        survey.set_setting(SEARCHED, result.photos)
 
 
 def counted_twice(survey: Survey) -> Iterator[Shared]:
@@ -122,12 +122,15 @@ def leave_out(survey: Survey, shared: Shared, reason: str = "") -> None:
     back = np.linalg.inv(shared.matrix)
     points = _grid(_frame_box(second), _SAMPLES)
     counted = _counts(second, points)
-    if (counted & ~_counts(first, project(back, points))).sum() <= 0.002 * counted.sum():
+    alone = counted & ~_counts(first, project(back, points))
+    if counted.any() and alone.sum() <= 0.002 * counted.sum():
         review.exclude(survey, shared.second.id, None, reason)
         return
     points = _grid(shared.in_second, _SAMPLES)
     taken = shared.in_second.contains(points) & _counts(second, points)
     lost = taken & ~_counts(first, project(back, points))
+    if lost.sum() == taken.sum():  # other decisions have dealt with it since
+        return
     areas = [shared.in_second] if lost.sum() <= 0.01 * taken.sum() else _traced(shared, first)
     with survey.step():
         for area in areas:

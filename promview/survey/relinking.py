@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from promview.errors import PromviewError
-from promview.survey.changes import Changes, Seen, compare, holds_any, search
+from promview.survey.changes import Changes, Seen, compare, holds_any, is_as_recorded, search
 from promview.survey.details import read_details, set_details
 from promview.survey.photo_files import FACTS, file_facts
 from promview.survey.photo_table import Photo
@@ -15,6 +15,8 @@ from promview.survey.survey import Survey
 
 ALTERED = "The file was altered after it was reviewed."
 _FOLDERS_TRIED = 200
+
+Facts = dict[str, Any]
 
 
 class FolderLostError(PromviewError):
@@ -39,8 +41,12 @@ def apply(survey: Survey, changes: Changes) -> Counter[str]:
     if not changes.recognised and not (is_home and (changes.found or changes.altered)):
         raise FolderLostError(f"None of the survey’s photos is in {changes.folder}.")
     news: Counter[str] = Counter()
+    has_moved = changes.folder.resolve() != survey.folder.resolve()
+    if changes.is_quiet and not has_moved:
+        return news
     with survey.step():
-        if changes.folder.resolve() != survey.folder.resolve():
+        if has_moved:
+            survey.invalidate(next(iter(changes.found), None))  # so that watchers look again
             survey.folder = changes.folder
         missing = set(changes.missing)
         for photo in list(survey.photos):
@@ -84,16 +90,21 @@ def likely_folder(survey_file: Path, last: Path, sample: list[Photo]) -> Path | 
     return next((place for place in dict.fromkeys(places) if holds_any(place, sample)), None)
 
 
-def keep_decisions(survey: Survey, photo_id: str) -> None:
-    """Say that an altered file still shows the same picture, as after tagging or brightening."""
-    photo = survey.photos[photo_id]
-    facts = file_facts(survey.folder, photo.path)
+def altered_facts(folder: Path, photo: Photo) -> Facts:
+    """Read an altered file for `keep_decisions`, on any thread."""
+    facts = file_facts(folder, photo.path)
     if (facts["width"], facts["height"]) != (photo.width, photo.height):
         raise PromviewError(
             f"{photo.path} is now {facts['width']} × {facts['height']} pixels and was "
             f"{photo.width} × {photo.height}, so its dots would not fit. Start it afresh, or put "
             "the original back."
         )
+    return facts
+
+
+def keep_decisions(survey: Survey, photo_id: str, facts: Facts) -> None:
+    """Say that an altered file still shows the same picture, as after tagging or brightening."""
+    photo = survey.photos[photo_id]
     with survey.step():
         body = {"before": photo.sha256, "after": facts["sha256"]}
         survey.record("same picture", photo_id, body, undoable=False)
@@ -113,7 +124,7 @@ def start_afresh(survey: Survey, photo_id: str) -> str:
 
 
 def _found(survey: Survey, photo: Photo, file: Seen) -> list[str]:
-    if photo.file == "present" and file == (photo.path, photo.bytes, photo.modified_ns):
+    if is_as_recorded(photo, file):
         return []
     columns: dict[str, Any] = file._asdict() | {"file": "present"}
     if photo.error and (photo.file != "present" or photo.sha256 is None):

@@ -60,8 +60,8 @@ class Restored:
         return "\n".join(lines)
 
 
-def backups_of(file: Path) -> list[Path]:
-    """This file's backups, newest first, even if it has been moved since or cannot be read."""
+def shelves_of(file: Path) -> list[Shelf]:
+    """This file's backups, the last used first, even if it has moved or cannot be read."""
     file, known = file.resolve(), shelves()
     survey_id = _settings(file).get("id")
     known = [shelf for shelf in known if survey_id in (None, shelf.survey_id)]
@@ -69,20 +69,22 @@ def backups_of(file: Path) -> list[Path]:
     if not own:
         own = [shelf for shelf in known if survey_id or _is_for(shelf, file)]
     # A path may have held other surveys before this one.
-    return [c for shelf in own if shelf.survey_id == own[0].survey_id for c in shelf.copies()]
+    return [shelf for shelf in own if shelf.survey_id == own[0].survey_id]
 
 
-def restore(file: Path, backup: Path | None = None) -> Restored:
-    """Put a sound survey in the file's place, by default from its newest sound backup.
+def restore(file: Path, shelf: Shelf | None = None) -> Restored:
+    """Put a sound survey in the file's place, from the newest sound backup on a shelf.
 
     The old file is kept beside it. If this fails, nothing has changed.
     """
     file = file.resolve()
+    file.parent.mkdir(parents=True, exist_ok=True)
     if file.exists():
         with suppress(database.DamagedSurveyError):
             database.connect(file).close()  # refuses a newer version's file, which is not damaged
     with locked(file), replacing(file) as scratch:
-        backup = next(filter(_is_sound, [backup] if backup else backups_of(file)), None)
+        shelf = shelf or next(iter(shelves_of(file)), None)
+        backup = next(filter(_is_sound, shelf.copies() if shelf else []), None)
         settings = _settings(file)
         if backup:
             shutil.copyfile(backup, scratch)
@@ -97,7 +99,7 @@ def restore(file: Path, backup: Path | None = None) -> Restored:
         aside = file.with_name(f"{file.name}.damaged-{datetime.now():%Y%m%d-%H%M%S-%f}")
         with Survey(scratch) as survey, survey.step():
             remains = file if settings.get("id", survey.id) == survey.id else None
-            report = _rebuild(survey, remains, backup, aside if file.exists() else None)
+            report = _rebuild(survey, remains, shelf, backup, aside if file.exists() else None)
         if file.exists():
             shutil.copyfile(file, aside)
         # SQLite would play the old file's unfinished change over the new one.
@@ -106,9 +108,13 @@ def restore(file: Path, backup: Path | None = None) -> Restored:
 
 
 def _rebuild(
-    survey: Survey, remains: Path | None, backup: Path | None, aside: Path | None
+    survey: Survey,
+    remains: Path | None,
+    shelf: Shelf | None,
+    backup: Path | None,
+    aside: Path | None,
 ) -> Restored:
-    journal = list(Shelf(backup.parent).lines()) if backup else []
+    journal = list(shelf.lines()) if shelf else []
     salvaged = list(_rows(remains, "log"))
     runs = [line["run"] for line in journal if line.get("run")]
     for run in [*runs, *(list(row.values()) for row in _rows(remains, "runs"))]:
@@ -139,7 +145,7 @@ def _rebuild(
     survey.record("restore", None, {"lost": lost}, undoable=False)
     to_count = survey.photos.where("run IS NOT ? AND file = 'present'", survey.setting("run"))
     return Restored(
-        backup and made_at(backup),
+        made_at(backup) if backup else None,
         had + len(entries),
         last,
         lost,

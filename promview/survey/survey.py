@@ -51,6 +51,7 @@ class Survey:
         self.closing.callback(self.db.close)
         with explained(path):
             self.id: str = self.setting("id")
+        self.backup_trouble: str | None = None  # set from any thread, for the window to show
         self.log = Log(self.db, self.id)
         self.photos = PhotoTable(self.db)
         self.class_table = Classes(self.db)

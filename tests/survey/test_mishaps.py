@@ -18,7 +18,7 @@ from promview.survey.counting import count_survey
 from promview.survey.database import DamagedSurveyError
 from promview.survey.lock import ReadOnlySurveyError
 from promview.survey.opening import copy_survey, open_survey, place_for
-from promview.survey.restoring import backups_of, restore
+from promview.survey.restoring import restore, shelves_of
 
 
 def dot(survey, times=1):
@@ -30,6 +30,10 @@ def dot(survey, times=1):
 def bulls(survey):
     survey.refresh()
     return survey.sums()["bull"][0]
+
+
+def backups_of(file):
+    return shelves_of(file)[0].copies()
 
 
 def lock_card(folder):
@@ -214,10 +218,10 @@ def test_work_survives_being_overwritten_by_an_older_copy(survey):
     older = survey.path.read_bytes()
     dot(survey, 4)
     survey.close()
-    ours = backups_of(survey.path)[0]
+    (ours,) = shelves_of(survey.path)
     survey.path.write_bytes(older)
     open_survey(survey.path).close()
-    assert ours in backups_of(survey.path)
+    assert shelves_of(survey.path)[1].folder == ours.folder
     restore(survey.path, ours)
     with open_survey(survey.path) as restored:
         assert bulls(restored) == 5

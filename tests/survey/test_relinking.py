@@ -156,9 +156,10 @@ def test_an_altered_photo_can_keep_its_decisions_unless_its_size_changed(apart, 
     tagged = (plots.folder / "a.jpg").read_bytes()
     Image.new("RGB", (320, 400)).save(plots.folder / "a.jpg")
     with pytest.raises(PromviewError, match="would not fit"):
-        relinking.keep_decisions(apart, altered[0])
+        relinking.altered_facts(plots.folder, apart.photos[altered[0]])
     (plots.folder / "a.jpg").write_bytes(tagged)
-    relinking.keep_decisions(apart, altered[0])
+    facts = relinking.altered_facts(plots.folder, apart.photos[altered[0]])
+    relinking.keep_decisions(apart, altered[0], facts)
     assert total(apart) == 6 and not rescan(apart)
 
 

@@ -1,0 +1,1 @@
+"""Dialogs for a survey’s details, photo files, overlaps, copies and backups."""
