@@ -47,7 +47,7 @@ def cut(state: PhotoState, side: float | None = None) -> Cut:
         return sums
 
     def ones(kinds: Sequence[int] | Ints) -> Floats:
-        return np.eye(len(classes))[np.asarray(kinds, int)]
+        return np.take(np.eye(len(classes)), np.asarray(kinds, int), axis=0)
 
     confirmed = spread(positions(own), ones([classes.index(dot.class_id) for dot in own]))
     standing = spare = doubt = np.zeros_like(confirmed)

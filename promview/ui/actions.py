@@ -97,6 +97,8 @@ ACTIONS = (
     Action("Review", "Open the crop in its photo", "grid.open_photo", ("O",), when="has_crops"),
     Action("Review", "Previous class", "grid.step_class -1", ("W",)),
     Action("Review", "Next class", "grid.step_class 1", ("S",)),
+    Action("View", "Closer crops", "grid.zoom 1", ("+", "="), when="has_crops"),
+    Action("View", "Wider crops", "grid.zoom -1", ("-",), when="has_crops"),
 
     Action("Review", "Start, compare, or keep my answer", "spot_checks.session.go_on", ENTER),
     Action("Review", "Take the model’s answer", "spot_checks.session.take_models", ("T",), when="can_take"),

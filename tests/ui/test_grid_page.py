@@ -53,6 +53,18 @@ def test_a_crop_opens_in_its_photo(reviewer, page):
     assert left < crop.dot.x < right and top < crop.dot.y < bottom
 
 
+def test_each_class_keeps_its_own_zoom(reviewer, page):
+    def width():
+        left, _, right, _ = page.sheet.tiles[0].box
+        return right - left
+
+    usual = width()
+    reviewer.press("-", "S")
+    assert width() == pytest.approx(usual)
+    reviewer.press("W")
+    assert width() == pytest.approx(usual * 1.25)
+
+
 def test_crops_of_a_missing_photo_are_never_confirmed(surveyor, plots):
     with open_survey(plots.folder) as survey:
         count_survey(survey, plots.choice())

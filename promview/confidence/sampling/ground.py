@@ -13,7 +13,7 @@ COLUMNS = 5
 
 # The working guess at a cell's squared error is dots ** GROWTH + DOUBT * doubt + BARE. A poor
 # guess costs checks, never correctness. BARE keeps empty-looking ground in the draw.
-GROWTH, DOUBT, BARE = 1.15, 2.0, 0.15
+GROWTH, DOUBT, BARE = 1.15, 4.0, 0.1
 # A confirmed dot counts as this much of a dot there: it is right, but its neighbour may be missed.
 REVIEWED = 0.6
 

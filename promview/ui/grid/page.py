@@ -18,7 +18,8 @@ from promview.ui.pages import Page
 from promview.ui.reader import Reader
 from promview.ui.widgets import ShortLabel, column, counted, literal, panel, row, swatch
 
-CROP_WIDTH = 2.4  # typical objects
+CROP_WIDTH = 3.2  # typical objects, until the surveyor zooms: a bull is three pups long
+CROP_WIDTHS = "crop widths"  # the setting that keeps that zoom, by class id
 SHARE_WORTH_SAYING = 0.05
 
 
@@ -124,12 +125,22 @@ class GridPage(Page):
     def open_photo(self) -> None:
         self._edited = True
         crop = self.crops[self.sheet.at]
-        self.controller.show_place(crop.photo, _box(crop, 3 * CROP_WIDTH))
+        self.controller.show_place(crop.photo, _box(crop, 2 * self._crop_width))
 
     def step_class(self, by: str) -> None:
         self.classes.setCurrentIndex(
             (self.classes.currentIndex() + int(by)) % max(self.classes.count(), 1)
         )
+
+    def zoom(self, steps: str) -> None:
+        widths = self.controller.survey.setting(CROP_WIDTHS, {})
+        widths[self.class_id] = min(max(self._crop_width / 1.25 ** int(steps), 1), 10)
+        self.controller.survey.set_setting(CROP_WIDTHS, widths)
+        self.refresh()
+
+    @property
+    def _crop_width(self) -> float:
+        return float(self.controller.survey.setting(CROP_WIDTHS, {}).get(self.class_id, CROP_WIDTH))
 
     def _selected(self) -> list[Crop]:
         return [self.crops[place] for place in self.sheet.selected]
@@ -163,7 +174,7 @@ class GridPage(Page):
         self.controller.menus.refresh()
         for crop in crops[PAGE_LENGTH:]:
             if file := self.controller.photo_file(crop.photo):
-                picture(file, _box(crop, CROP_WIDTH), ahead=True)
+                picture(file, _box(crop, self._crop_width), ahead=True)
 
     def _turned(self, entries: list[Entry]) -> None:
         """Go back to the page that an undo or redo changed."""
@@ -187,7 +198,7 @@ class GridPage(Page):
             caption = f"{crop.rival_share:.0%} {classes[crop.rival].name}"
         colour, key = (now.colour, now.key) if now else ("", "")
         judged = bool(dot and dot.checked)
-        box = _box(crop, CROP_WIDTH)
+        box = _box(crop, self._crop_width)
         return Tile(file, box, colour, key, judged, changed, caption) if file else None
 
 

@@ -85,6 +85,10 @@ def draw_precision(
 ) -> None:
     """On a log scale, where a common and a rare class both show."""
     _wipe(plot)
+    begun = any(moment.precision for moment in history)
+    plot.getPlotItem().setVisible(begun)
+    if not begun:
+        return
     heights = [np.log10(aim.precision * 100)] if aim else []
     if aim:
         dashes = pg.mkPen(colours().muted, style=Qt.PenStyle.DashLine)
