@@ -63,11 +63,11 @@ def write_images(survey: Survey, package: Package, progress: Progress) -> list[s
     return [f"Photos without an annotated image: {len(failures):,}. The first is {failures[0]}"]
 
 
-def annotate(survey: Survey, photo: Photo, side: int) -> Image.Image:
+def annotate(survey: Survey, photo: Photo, side: int, boldness: float = 1) -> Image.Image:
     """The photo within `side` pixels: a ring for each counted dot, or a disc once checked."""
     state = survey.state(photo.id)
     picture = _picture(survey, photo, state.size, side)
-    scale, unit = picture.width / state.size[0], max(picture.size) / 800
+    scale, unit = picture.width / state.size[0], boldness * max(picture.size) / 800
     draw = ImageDraw.Draw(picture, "RGBA")
 
     def outline(area: Area) -> list[tuple[float, float]]:
@@ -81,7 +81,7 @@ def annotate(survey: Survey, photo: Photo, side: int) -> Image.Image:
         draw.line(outline(area), colour, round(2 * unit), "curve")
 
     colours = {each.id: each.colour for each in survey.classes}
-    radius = round(min(max(state.dots.reach * scale * 0.45, 3.5 * unit), 8 * unit))
+    radius = round(min(max(state.dots.reach * scale * 0.45, 4.5 * unit), 8 * unit))
     for dot in counted_dots(state):
         mark = _mark(colours[dot.class_id], radius, dot.checked)
         corner = round(dot.x * scale - mark.width / 2), round(dot.y * scale - mark.height / 2)

@@ -17,6 +17,7 @@ from promview.exchange.audit.package import (
     Disagreement,
     Package,
     Row,
+    date_of,
     short_lines,
 )
 from promview.exchange.tables import guarded_text
@@ -47,7 +48,6 @@ _RANKS = {
     r"[A-Z][a-z]+ spp?\.?": "genus",
     r"[A-Z][a-z]+ [a-z-]{3,}( [(A-Z].*)?": "species",
 }
-_DATE = re.compile(r"\d{4}-\d\d(-\d\d(T.*)?)?")
 _CONTROLS = re.compile("[\x00-\x1f\x7f\x85\u2028\u2029\ufffe\uffff]+")
 
 
@@ -59,7 +59,7 @@ def write_archive(package: Package, methods: str) -> list[str]:
             "A Darwin Core Archive needs scientific names, and no class has one. "
             "Give a class its scientific name, or export without the archive."
         )
-    counted = [_date(photo) for photo in package.rows(PHOTOS) if photo["count"] is not None]
+    counted = [date_of(photo) for photo in package.rows(PHOTOS) if photo["count"] is not None]
     if not any(counted):
         raise PromviewError(
             "A Darwin Core Archive needs dates, and no counted photo has one. Type the date as "
@@ -113,12 +113,6 @@ def _cell(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def _date(photo: Row) -> str | None:
-    """A date that was typed overrules the camera's clock, unless they agree."""
-    typed, captured = photo["visit"] or "", photo["captured_at"] or ""
-    return typed if _DATE.fullmatch(typed) and not captured.startswith(typed) else captured or None
-
-
 def _event_id(package: Package, photo: Row) -> str:
     return f"promview:{package.about['survey_id']}:{photo['photo_id']}"
 
@@ -126,11 +120,11 @@ def _event_id(package: Package, photo: Row) -> str:
 def _events(package: Package) -> Iterator[Row]:
     coordinates, metres = package.about["coordinates"], package.about["blurred_within_m"]
     for photo in package.rows(PHOTOS):
-        if photo["count"] is None or not _date(photo):
+        if photo["count"] is None or not date_of(photo):
             continue
         event = {
             "eventID": _event_id(package, photo),
-            "eventDate": _date(photo),
+            "eventDate": date_of(photo),
             "samplingProtocol": "count of objects in a photograph",
             "sampleSizeValue": photo["area_m2"] or 1,
             "sampleSizeUnit": "square metre" if photo["area_m2"] else "photograph",
@@ -164,14 +158,14 @@ def _occurrences(package: Package) -> Iterator[Row]:
             looked = (
                 row["count"] or row["raw_count"] is not None or row["status"] == "fully reviewed"
             )
-            if row["count"] is None or not (looked and _date(photo) and taxon["scientificName"]):
+            if row["count"] is None or not (looked and date_of(photo) and taxon["scientificName"]):
                 continue
             interval = f"95% interval {row['count_low']} to {row['count_high']}"
             yield taxon | {
                 "eventID": _event_id(package, photo),
                 "occurrenceID": f"{_event_id(package, photo)}:{ids[row['class']]}",
                 "basisOfRecord": "MachineObservation" if row["model"] else "HumanObservation",
-                "eventDate": _date(photo),
+                "eventDate": date_of(photo),
                 "occurrenceStatus": "present" if row["count"] else "absent",
                 "organismQuantity": row["count"],
                 "organismQuantityType": units.get(photo["run"]) or "counted objects",

@@ -1,5 +1,6 @@
 """The export's tables as one Excel workbook."""
 
+import zipfile
 from collections.abc import Iterator
 from itertools import chain, islice
 from tempfile import TemporaryDirectory
@@ -29,6 +30,7 @@ _SHEETS = {
 }
 _MOST_ROWS = 1_048_575  # Excel's limit, less the header
 _LONGEST_TEXT = 32_767
+_MOST_GROWTH = 60  # from CSV to a workbook's XML, where a cell of one digit takes under 60 bytes
 
 
 def write_workbook(package: Package, progress: Progress) -> None:
@@ -108,6 +110,10 @@ def check_workbook(package: Package, progress: Progress) -> None:
     import openpyxl
 
     with (package.folder / WORKBOOK).open("rb") as file:
+        tables = sum((package.folder / table).stat().st_size for table in _SHEETS.values())
+        with zipfile.ZipFile(file) as parts:
+            if sum(part.file_size for part in parts.infolist()) > _MOST_GROWTH * (tables + 50_000):
+                raise Disagreement(f"{WORKBOOK} holds far more than the CSV tables do.")
         book = openpyxl.load_workbook(file, read_only=True)
         names = []
         for name, columns, rows in _sheets(package, progress, "Comparing the workbook"):

@@ -34,7 +34,7 @@ COLUMNS: Columns = {
     "previous": ("string", "The hash of the entry that this one follows."),
     "hash": ("string", "SHA-256 of this entry, which takes in previous."),
 }
-_TYPED_BY_PEOPLE = ("details", "exclude")
+_TYPED_BY_PEOPLE = ("details", "exclude", "labels imported", "restore")
 _LONGEST_ENTRY = 200 * MEGABYTE  # a review of a million dots at once
 _LONGEST_NOTE = 2000
 
@@ -59,7 +59,8 @@ class ExportedLog:
         self._file = file
         self._offsets: dict[str, list[int]] = defaultdict(list)
         self.length = self.withheld = 0
-        self.ends = {survey_id}  # the hashes that no later entry takes in
+        self._gaps: set[str] = set()  # hashes that a merge joins, and that are not here
+        self._ends = {survey_id}  # the hashes that no later entry takes in
         known, turns, offset = {survey_id}, [], 0
         for self.length, line in enumerate(short_lines(file, LOG, _LONGEST_ENTRY), 1):
             where = f"{LOG}, entry {self.length}"
@@ -74,12 +75,13 @@ class ExportedLog:
             follows = {entry.previous}
             if entry.action == "merge":
                 follows.add(entry.body["head"])
-            if not follows <= known or entry.hash in known:
+            if entry.previous not in known or entry.hash in known:
                 raise Disagreement(
                     f"{where}, breaks the chain: an entry before it was altered, removed or moved."
                 )
+            self._gaps |= follows - known
             known.add(entry.hash)
-            self.ends = self.ends - follows | {entry.hash}
+            self._ends = self._ends - follows | {entry.hash}
             self.withheld += bool(withheld)
             if entry.action in ("undo", "redo"):
                 turns.append(entry)
@@ -87,6 +89,15 @@ class ExportedLog:
             self._offsets[by_photo or entry.action].append(offset)
             offset += len(line)
         self.undone = undone_steps(turns)
+
+    @property
+    def restored(self) -> bool:
+        """Whether the survey was rebuilt after damage, which can lose the end of any branch."""
+        return "restore" in self._offsets
+
+    def ends_with(self, head: str) -> bool:
+        """Whether this one hash takes in every entry."""
+        return head in self._ends and (self.restored or (len(self._ends) == 1 and not self._gaps))
 
     def __iter__(self) -> Iterator[Entry]:
         self._file.seek(0)
@@ -153,6 +164,8 @@ def _note(entry: Entry) -> str:
             return " becomes ".join(
                 body[side]["name"] for side in ("before", "after") if body[side]
             )
+        case "restore":
+            return f"entries lost: {body['lost']}"
         case "undo" | "redo":
             return f"step {body['step']}"
     return f"probability {body['probability']:.6g}" if "probability" in body else ""

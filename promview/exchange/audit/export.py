@@ -8,14 +8,20 @@ from pathlib import Path
 from promview.errors import PromviewError
 from promview.exchange.annotated import write_images
 from promview.exchange.audit.manifest import describe, digest, write_manifest
-from promview.exchange.audit.options import ExportOptions, Progress, no_progress, stage
+from promview.exchange.audit.options import (
+    USUAL_FORMATS,
+    ExportOptions,
+    Progress,
+    no_progress,
+    stage,
+)
 from promview.exchange.audit.outcomes import Exported
 from promview.exchange.audit.package import MANIFEST, is_litter
 from promview.exchange.audit.writing import write_tables
 from promview.exchange.darwin_core import write_archive
 from promview.exchange.geojson import write_layers
 from promview.exchange.report.findings import Findings
-from promview.exchange.report.wording import methods
+from promview.exchange.report.wording import COUNTED_TWICE, methods
 from promview.exchange.workbook import write_workbook
 from promview.survey.survey import Survey
 
@@ -37,13 +43,15 @@ def export_survey(
     with _new_folder(out) as folder:
         package = write_tables(survey, folder, options, stage(tables, 0, 0.6))
         findings = Findings(package)
+        if package.about["ground_counted_twice"]:
+            notes.append(COUNTED_TWICE)
         if "darwin-core" in formats:
             tables(0.65, "Writing the Darwin Core Archive")
             notes += write_archive(package, methods(findings))
         if "geojson" in formats:
             tables(0.7, "Writing the map layers")
-            if not write_layers(package) and options.coordinates != "none":
-                notes.append("No photo has a position, so there is no GeoJSON.")
+            if not write_layers(package) and formats != USUAL_FORMATS:
+                notes.append("The export has no positions, so there is no GeoJSON.")
         if "workbook" in formats:
             write_workbook(package, stage(tables, 0.72, 1))
         if "images" in formats:

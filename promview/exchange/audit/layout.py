@@ -30,6 +30,7 @@ _PHOTOS: Columns = {
     **_PLACE,
     **_TAKEN,
     **{name: _SHARED[name] for name in ("excluded", "reason", "model")},
+    "unfamiliar": ("string", "yes if the photo is unlike those that the model was trained on."),
     "photo_id": ("string", "The photo's name in log.jsonl."),
     "sha256": ("string", "The checksum of the photo's file when it was counted."),
     "bytes": ("integer", "The file's size."),

@@ -42,7 +42,7 @@ LICENCES = {
 class ExportOptions:
     formats: frozenset[str] = USUAL_FORMATS  # written besides the tables and the manifest
     coordinates: str = "exact"
-    title: str = ""  # the survey's name, if empty
+    title: str = ""  # the name of the photos' folder, if empty
     licence: str = ""  # none is granted, if empty
     scientific_names: Mapping[str, str] = field(default_factory=dict)  # over the model's own
 

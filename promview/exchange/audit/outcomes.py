@@ -8,7 +8,7 @@ from pathlib import Path
 class Exported:
     folder: Path
     digest: str
-    notes: list[str]  # what was asked for and is not in it
+    notes: list[str]  # what is missing from it, or amiss in the survey
 
 
 @dataclass(frozen=True)

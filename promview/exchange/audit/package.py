@@ -6,6 +6,7 @@ disagree with the tables or show what the tables withhold.
 
 import csv
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby, zip_longest
@@ -32,6 +33,7 @@ DOT_MAP = "dots.geojson"
 DARWIN_CORE = "darwin-core.zip"
 ANNOTATED = "annotated"
 TABLES = (COUNTS, WIDE, TOTALS, PHOTOS, DOTS, MODEL_DOTS, DECISIONS)
+_DATE = re.compile(r"\d{4}-\d\d(-\d\d(T.*)?)?")
 
 Columns = dict[str, tuple[str, str]]  # each column's Frictionless type, and its meaning
 Row = dict[str, Any]  # None for an empty cell
@@ -102,6 +104,12 @@ class Package:
     def classes(self) -> list[Row]:
         """Each class's id, name, colour and scientific name."""
         return list(self.about["classes"])
+
+
+def date_of(photo: Row) -> str | None:
+    """A date that was typed overrules the camera's clock, unless they agree."""
+    typed, captured = photo["visit"] or "", photo["captured_at"] or ""
+    return typed if _DATE.fullmatch(typed) and not captured.startswith(typed) else captured or None
 
 
 def is_litter(name: str) -> bool:

@@ -82,7 +82,7 @@ def _check_runs(package: Package, log: ExportedLog) -> None:
     logged = {entry.body["run"]: entry.body["after"] for entry in log.in_force("run")}
     for run in package.about["runs"]:
         model = {"model": run["model"]["name"], "checksum": run["model"]["checksum"]}
-        if logged.get(run["id"]) != model:
+        if logged.get(run["id"], model if log.restored else None) != model:
             raise Disagreement(
                 f"{MANIFEST}: the model {model['model']} or its checksum is not the one in {LOG}."
             )

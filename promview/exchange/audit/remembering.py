@@ -4,10 +4,6 @@ from promview.exchange.audit.options import USUAL_FORMATS, ExportOptions
 from promview.survey.survey import Survey
 
 
-def default_title(survey: Survey) -> str:
-    return survey.folder.name if survey.path.stem == "survey" else survey.path.stem
-
-
 def remembered(survey: Survey) -> ExportOptions:
     """As last chosen in the window, so that a sensitive survey stays protected everywhere."""
     stored = survey.setting("export", {})

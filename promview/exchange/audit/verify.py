@@ -24,7 +24,7 @@ from promview.photos.finding import find_photos
 _SHORTEST_DIGEST = 16
 # What reading a file can raise when its parts are not of the kind that promview writes.
 _MALFORMED = (
-    *(LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError),
+    *(LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RuntimeError),
     *(SyntaxError, EOFError, zipfile.BadZipFile, zlib.error),
 )
 
@@ -53,6 +53,8 @@ def verify_export(
             False, f"{MANIFEST} or a file it lists is not as promview writes it: {error!r:.200}"
         )
     except OSError as error:
+        if error.errno is None:  # openpyxl's word for a zip file that is no workbook
+            return Verdict(False, f"{names.WORKBOOK} is not a workbook.")
         raise PromviewError(f"Cannot read the export: {error.strerror}.") from error
 
 
@@ -118,7 +120,7 @@ def _check_contents(package: Package, manifest: Manifest, progress: Progress) ->
     about = package.about
     with (package.folder / LOG).open("rb") as file:
         log = ExportedLog(file, about["survey_id"])
-        if log.ends != {about["log_head"]} or log.length != about["log_entries"]:
+        if not log.ends_with(about["log_head"]) or log.length != about["log_entries"]:
             raise Disagreement(f"{LOG} does not end as {MANIFEST} says: entries were cut or added.")
         photos, dots = recount(package, log, stage(progress, 0, 0.6))
     listed = {each["path"] for each in manifest["resources"]}

@@ -24,7 +24,6 @@ from promview.exchange.audit.layout import (
 from promview.exchange.audit.manifest import FORMAT_VERSION
 from promview.exchange.audit.options import ExportOptions, Progress
 from promview.exchange.audit.package import Disagreement, Package, Row
-from promview.exchange.audit.remembering import default_title
 from promview.exchange.counts import CountRows
 from promview.exchange.tables import table_writer, write_table
 from promview.files import data_folder
@@ -32,6 +31,7 @@ from promview.survey.details import Details, read_details
 from promview.survey.dots import positions
 from promview.survey.ground import counted_areas
 from promview.survey.merging import agreement_of
+from promview.survey.overlaps import counted_twice
 from promview.survey.photo_table import Photo
 from promview.survey.review import common_frame
 from promview.survey.survey import Run, Survey
@@ -49,7 +49,8 @@ def write_tables(
     survey.refresh()
     runs = [run for (key,) in survey.db.execute("SELECT id FROM runs") if (run := survey.run(key))]
     discretion = Discretion(options.coordinates, _private_folders(survey, runs))
-    images, class_names = _images(survey, discretion), survey.class_table.names()
+    images = {photo.id: discretion.name(photo.path) for photo in survey.photos}
+    class_names = survey.class_table.names()
 
     progress(0, "Writing the decisions")
     write_log(folder / names.LOG, survey.log.entries(), discretion)
@@ -95,7 +96,7 @@ def write_tables(
         "format": FORMAT_VERSION,
         "version": __version__,
         "survey_id": survey.id,
-        "title": discretion.text(options.title.strip() or default_title(survey)),
+        "title": discretion.text(options.title.strip() or survey.folder.name or survey.path.stem),
         "exported_at": datetime.now(UTC).isoformat(timespec="seconds"),
         "exported_by": survey.reviewer,
         "licence": options.licence,
@@ -103,6 +104,7 @@ def write_tables(
         "blurred_within_m": discretion.uncertainty,
         "frame": frame and frame.corners,
         "agreement": agreement_of(merges).text() if merges else "",
+        "ground_counted_twice": next(counted_twice(survey), None) is not None,
         "log_entries": log.length,
         "log_head": survey.log.head,
         "classes": [
@@ -126,15 +128,6 @@ def _private_folders(survey: Survey, runs: list[Run]) -> list[Path]:
     ]
     above = [path.parent for path in (survey.path, *chosen)]
     return [Path.home(), data_folder(), survey.folder, survey.folder.parent, *above]
-
-
-def _images(survey: Survey, discretion: Discretion) -> dict[str, str]:
-    """Each photo's name, by id. A file that was replaced gives up its name to the new one."""
-    return {
-        photo.id: discretion.name(photo.path)
-        + (f" (replaced, {photo.id[:6]})" if photo.file == "replaced" else "")
-        for photo in survey.photos
-    }
 
 
 def _run(run: Run) -> dict[str, Any]:
@@ -204,6 +197,11 @@ def _photo_row(photo: Photo, counts: list[Row], discretion: Discretion) -> Row:
         "photo_id": photo.id,
         "status": photo.status if photo.has_count else first["status"],
         "count": photo.count if photo.has_count else None,
+        "unfamiliar": None
+        if photo.strangeness is None
+        else "yes"
+        if photo.strangeness > 1
+        else "no",
         "latitude": latitude,
         "longitude": longitude,
         "excluded": photo.excluded and discretion.text(photo.excluded),

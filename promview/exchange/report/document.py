@@ -175,7 +175,9 @@ def _pictures(survey: Survey, findings: Findings, progress: Progress) -> Iterato
 
 
 def _picture(survey: Survey, example: Example) -> list[Flowable]:
-    picture = annotate(survey, survey.photos[example.photo["photo_id"]], _PICTURE_SIDE)
+    picture = annotate(
+        survey, survey.photos[example.photo["photo_id"]], _PICTURE_SIDE, boldness=1.9
+    )
     encoded = io.BytesIO()
     picture.save(encoded, "JPEG", quality=85, subsampling=0)
     scale = (WIDTH / 2 - 6) / max(picture.size)

@@ -4,7 +4,7 @@ import heapq
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from promview.exchange.audit.package import COUNTS, DECISIONS, TOTALS, Package, Row
+from promview.exchange.audit.package import COUNTS, DECISIONS, TOTALS, Package, Row, date_of
 from promview.survey.state import DOT_ACTIONS
 from promview.survey.totals import SURVEY
 
@@ -35,7 +35,8 @@ class Findings:
         self.statuses: Counter[str] = Counter()  # of the counted photos
         self.sums: dict[str, Counter[str]] = {each["name"]: Counter() for each in package.classes}
         self.left_out: list[tuple[str, str]] = []  # each photo without a count, and why
-        self.days: set[str] = set()
+        self.days: set[str] = set()  # empty unless every counted photo has a date
+        self.unfamiliar = 0
         self.run_ids: Counter[str] = Counter()
         busiest: list[tuple[int, int, Example]] = []
         for number, (photo, (counts,)) in enumerate(package.by_photo(COUNTS)):
@@ -45,12 +46,15 @@ class Findings:
                 continue
             self.statuses[photo["status"]] += 1
             self.run_ids[photo["run"]] += 1
-            self.days.update([photo["captured_at"][:10]] if photo["captured_at"] else [])
+            self.days.add((date_of(photo) or "")[:10])
+            self.unfamiliar += photo["unfamiliar"] == "yes"
             for row in counts:
                 self.sums[row["class"]].update({column: row[column] for column in SUMMED})
             heapq.heappush(busiest, (photo["count"], -number, Example(photo, counts)))
             if len(busiest) > _MOST_EXAMPLES:
                 heapq.heappop(busiest)
+        if "" in self.days:
+            self.days.clear()
         self.examples = [example for *_, example in sorted(busiest, reverse=True)]
 
         self.totals: dict[str, list[Row]] = defaultdict(list)  # by grouping

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 from promview.exchange.report.findings import Findings
 
+COUNTED_TWICE = "Some photos were found to show the same ground, and it is still counted twice."
 REFERENCE = (
     "O’Reilly, Leontidis and Hanheide. How Many, but How Sure? Class Competition as a Confidence "
     "Proxy in Multi-Class Density-Based Counting. arXiv:2610.23611."
@@ -110,6 +111,15 @@ def cautions(findings: Findings) -> list[str]:
             0,
             "A count without an interval has not been tested against enough random spot checks. "
             "What the model never saw is missing from it, by an unknown amount.",
+        )
+    if about["ground_counted_twice"]:
+        notes.insert(0, COUNTED_TWICE)
+    # A few of any model's own photos look unfamiliar to it.
+    if findings.unfamiliar > findings.photos / 4:
+        notes.insert(
+            0,
+            f"Photos that are unlike those the model was trained on: {findings.unfamiliar:,} of "
+            f"{findings.photos:,}. Its dots there may be far from the truth.",
         )
     if findings.left_out:
         notes.append(f"Photos that are in no total, listed below: {len(findings.left_out):,}.")

@@ -13,7 +13,7 @@ from promview.exchange.audit.package import REPORT
 from promview.exchange.audit.remembering import remember
 from promview.ui.controller import Controller
 from promview.ui.export.fields import DigestLine
-from promview.ui.export.form import ExportForm
+from promview.ui.export.form import ExportForm, usual_parent
 from promview.ui.export.verify import VerifyDialog
 from promview.ui.tasks import Task, TaskProgress, run_task
 from promview.ui.widgets import Banner, button, card, column, counted, label, row, scrolled
@@ -64,7 +64,7 @@ class ExportDialog(QDialog):
             return
         remember(survey, options)
         file = survey.path
-        out = file.parent / out  # a bare name means a folder beside the survey
+        out = usual_parent(survey) / out  # where only a name was typed
         self.banner.hide()
         self.task = run_task(
             self,

@@ -4,10 +4,12 @@ from datetime import date
 from itertools import count
 from pathlib import Path
 
+import platformdirs
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QGridLayout, QLineEdit, QWidget
 
 from promview.exchange.audit.options import FORMATS, LICENCES, ExportOptions
-from promview.exchange.audit.remembering import default_title, remembered
+from promview.exchange.audit.remembering import remembered
+from promview.files import data_folder
 from promview.survey.survey import Survey
 from promview.ui.export.fields import FolderField
 from promview.ui.widgets import ShortLabel, card, column, label
@@ -26,6 +28,7 @@ _COORDINATES = {
     "100km": "Blurred to about 100 km",
     "none": "Left out",
 }
+_UNPLACED = "No photo has a position"
 _EXPOSED = "For a sensitive species, blur the coordinates or leave them out."
 _PROTECTED = (
     "Also withheld: coordinates typed into details, reasons or file names. "
@@ -39,13 +42,19 @@ def new_folder(parent: Path) -> Path:
     return next(parent / name for name in names if not (parent / name).exists())
 
 
+def usual_parent(survey: Survey) -> Path:
+    """Beside the survey's file, unless that is in promview's own folder, where nobody looks."""
+    hidden = survey.path.is_relative_to(data_folder().resolve())
+    return platformdirs.user_documents_path() if hidden else survey.path.parent
+
+
 class ExportForm(QWidget):
     def __init__(self, survey: Survey) -> None:
         super().__init__()
         last = remembered(survey)
-        self.title = QLineEdit(last.title or default_title(survey))
+        self.title = QLineEdit(last.title or survey.folder.name)
         self.folder = FolderField("Where to put the export", new_folder)
-        self.folder.line.setText(str(new_folder(survey.path.parent)))
+        self.folder.line.setText(str(new_folder(usual_parent(survey))))
         self.coordinates = _choices(_COORDINATES, last.coordinates)
         licences = {"": "None granted"} | {key: key.replace("-", " ") for key in LICENCES}
         self.licence = _choices(licences, last.licence)
@@ -58,13 +67,17 @@ class ExportForm(QWidget):
         top.addRow("&Coordinates", self.coordinates)
 
         self.formats = {key: QCheckBox(name) for key, name in FORMATS.items()}
+        query = "SELECT 1 FROM photos WHERE latitude IS NOT NULL LIMIT 1"
+        placed = bool(survey.db.execute(query).fetchone())
         grid = QGridLayout()
         grid.setHorizontalSpacing(18)
         grid.setColumnStretch(1, 1)
         for line, (key, box) in enumerate(self.formats.items()):
-            box.setChecked(key in last.formats)
+            possible = key != "geojson" or placed
+            box.setEnabled(possible)
+            box.setChecked(possible and key in last.formats)
             grid.addWidget(box, line, 0)
-            grid.addWidget(label(_PURPOSES[key], "muted"), line, 1)
+            grid.addWidget(label(_PURPOSES[key] if possible else _UNPLACED, "muted"), line, 1)
 
         self._known = {each.name: each.scientific_name for each in survey.classes}
         self.scientific_names = {}

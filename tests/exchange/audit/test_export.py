@@ -1,4 +1,5 @@
 import hashlib
+import shutil
 from collections import Counter
 
 import pytest
@@ -10,6 +11,7 @@ from promview.exchange.audit.verify import verify_export
 from promview.exchange.counts import write_counts
 from promview.photos.finding import find_photos
 from promview.survey import review
+from promview.survey.counting import count_survey
 from promview.survey.details import set_details
 from promview.survey.opening import open_survey
 
@@ -134,6 +136,15 @@ def test_a_photo_that_is_gone_or_altered_gets_no_picture(survey, plots, export):
     assert [path.name for path in (out.folder / "annotated").iterdir()] == ["north_c-dots.jpg"]
     assert "without an annotated image: 2" in out.notes[0]
     assert len(out.rows("dots.csv")) == 5
+
+
+def test_ground_that_is_known_to_count_twice_is_pointed_out(plots, export):
+    shutil.copy(plots.folder / "a.jpg", plots.folder / "b.jpg")
+    with open_survey(plots.folder) as survey:
+        count_survey(survey, plots.choice())
+        assert "still counted twice" in export(survey).notes[0]
+        review.exclude(survey, survey.photos.page(1, 1)[0].id, None, "a copy")
+        assert not export(survey).notes
 
 
 def test_a_survey_whose_log_was_edited_is_refused(field_survey, export):

@@ -91,6 +91,17 @@ def test_the_report_states_totals_review_methods_and_digest(field_survey, export
     assert sum(len(page.images) for page in PdfReader(out.folder / "report.pdf").pages) == 4
 
 
+def test_the_report_claims_no_date_that_only_some_photos_have(survey, export):
+    set_details(survey, {survey.photos.page(0, 1)[0].id: {"visit": "2026-01-20"}})
+    assert "in 3 photos, using" in report_text(export(survey, "report"))
+
+
+def test_the_report_warns_of_the_wrong_model(survey, export):
+    for photo in survey.photos.page(0, 2):
+        survey.photos.update(photo.id, strangeness=3.0)
+    assert "the model was trained on: 2 of 3" in report_text(export(survey, "report"))
+
+
 def test_the_report_gives_the_intervals_of_totals_csv(blank_plots, export, spot_checked):
     for number in range(20):
         blank_plots.photo(f"{number}.jpg", [(60, 60, "cow"), (300, 20 + 14 * number, "cow")])
@@ -135,7 +146,7 @@ def test_gdal_reads_the_layers(field_survey, export):
 
 def test_without_positions_there_is_a_note_and_no_empty_layer(survey, export):
     out = export(survey, "geojson")
-    assert out.notes == ["No photo has a position, so there is no GeoJSON."]
+    assert out.notes == ["The export has no positions, so there is no GeoJSON."]
     assert not list(out.folder.glob("*.geojson"))
 
 

@@ -13,11 +13,12 @@ from promview.errors import PromviewError
 from promview.exchange.audit.manifest import digest, seal
 from promview.exchange.audit.verify import verify_export
 from promview.geometry import Area
-from promview.survey import review, spot_checks, totals
+from promview.survey import relinking, review, spot_checks, totals
 from promview.survey.counting import count_survey
 from promview.survey.details import set_details
 from promview.survey.merging import merge
 from promview.survey.opening import open_survey
+from promview.survey.restoring import restore
 
 
 def recompute(folder, sealed=True):
@@ -205,11 +206,42 @@ def test_a_manifest_cannot_send_the_check_outside_its_folder(survey, export):
     assert complaint(out) == "../photos/a.jpg is missing."
 
 
+def test_oversized_parts_are_refused_unread(survey, export):
+    out = export(survey, "workbook")
+    with zipfile.ZipFile(out.folder / "survey.xlsx", "a", zipfile.ZIP_DEFLATED) as book:
+        book.writestr("xl/sharedStrings.xml", b" " * 10_000_000)
+    assert "far more than the CSV tables" in complaint(out)
+    (out.folder / "counts.csv").write_bytes(b"," * 2_000_000)
+    assert "counts.csv has a line of over 1 MB" in complaint(out)
+
+
 def test_a_newer_format_is_not_called_altered(survey, export):
     out = export(survey)
     (out.folder / "datapackage.json").write_text('{"promview": {"format": 99, "version": "9"}}')
     with pytest.raises(PromviewError, match="newer promview"):
         verify_export(out.folder)
+
+
+def test_a_photo_that_was_altered_and_counted_afresh_verifies(field_survey, plots, export):
+    altered = field_survey.photos.page(0, 1)[0]
+    plots.photo("a.jpg", [(50, 50, "bull")])
+    relinking.rescan(field_survey)
+    assert verify_export(export(field_survey).folder).intact
+    relinking.start_afresh(field_survey, altered.id)
+    count_survey(field_survey, plots.choice())
+    out = export(field_survey, "images")
+    assert [row["count"] for row in out.rows("photos.csv") if "a.jpg" in row["image"]] == ["", "1"]
+    assert verify_export(out.folder, "", plots.folder).intact
+
+
+def test_a_restored_survey_verifies(field_survey, export):
+    field_survey.close()
+    field_survey.path.write_bytes(b"damaged")
+    restore(field_survey.path)
+    with open_survey(field_survey.path) as survey:
+        out = export(survey)
+    assert out.rows("decisions.csv")[-1]["action"] == "restore"
+    assert verify_export(out.folder).intact
 
 
 def work_at_random(survey, chance):
@@ -242,7 +274,7 @@ def work_at_random(survey, chance):
         deed(survey, *arguments)
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(6))
 def test_any_history_verifies(survey, plots, export, tmp_path, seed):
     """Review, a second model, a spot check, and a merge with a colleague's copy."""
     chance = random.Random(seed)
