@@ -1,8 +1,10 @@
 """Survey details from a spreadsheet with one row for each photo, or for each plot."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
 from pathlib import Path, PurePosixPath
 
 from promview.documents import folded
@@ -33,6 +35,7 @@ _WANTED = {
     **SPELLINGS,
 }
 _NO_VALUE = frozenset({"na", "n/a", "#n/a", "nan", "null", "-", "–"})
+_DAY_ZERO = date(1899, 12, 30)  # from which spreadsheets count days
 _AREA_UNITS = ("km2", "cm2", "ha")
 
 
@@ -92,7 +95,7 @@ def read_sheet(path: Path, paths: Mapping[str, str], details: Mapping[str, Value
             sheet.changes[photo], lines[photo] = {**values, **earlier}, row.line
     if not sheet.changes:
         example = f" The first is “{sheet.unmatched[0][:80]}”." if sheet.unmatched else ""
-        raise PromviewError(f"No row of {path.name} names a {key} in this survey.{example}")
+        raise PromviewError(f"No row of {path.name} names any {key} in this survey.{example}")
     return sheet
 
 
@@ -110,10 +113,16 @@ def _values(table: Table) -> list[dict[str, str]]:
     header = folded(table.headers[table.columns[AREA]]) if AREA in table.columns else ""
     unit = next((unit for unit in _AREA_UNITS if unit in header.replace("^", "")), "")
 
+    areas = _plain_areas(table)
+
     def value(column: str, text: str) -> str:
         if column == AREA:
-            text = f"{square_metres(text, unit):.10g}"
-        return clean(column, (iso_date(text, day_first) or text) if column == VISIT else text)
+            text = f"{square_metres(areas.get(text, text), unit):.10g}"
+        elif column == VISIT and re.fullmatch("[34][0-9]{4}", text):  # a date cell's number
+            text = (_DAY_ZERO + timedelta(days=int(text))).isoformat()
+        elif column == VISIT:
+            text = iso_date(text, day_first) or text
+        return clean(column, text)
 
     rows = []
     for row in table.rows:
@@ -129,6 +138,17 @@ def _values(table: Table) -> list[dict[str, str]]:
         except PromviewError as error:
             raise table.error(row, str(error)) from error
     return rows
+
+
+def _plain_areas(table: Table) -> dict[str, str]:
+    """The areas that are bare numbers, read together so that they share one decimal mark."""
+    if AREA not in table.columns:
+        return {}
+    rows = [
+        row for row in table.rows if re.fullmatch(r"[\d\s.,'’]+", row.cells[table.columns[AREA]])
+    ]
+    bare = replace(table, rows=rows)
+    return dict(zip(bare.texts(AREA), map(str, bare.numbers(AREA)[:, 0]), strict=True))
 
 
 _Finder = Callable[[Row, Values], Sequence[str]]

@@ -13,6 +13,7 @@ from PIL.ExifTags import GPS, IFD, Base
 
 _NONSENSE = (
     ArithmeticError,
+    AttributeError,
     LookupError,
     OSError,
     SyntaxError,

@@ -3,6 +3,7 @@
 Messages name no folder, because a failed photo's message is exported.
 """
 
+import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,6 +20,7 @@ MAX_SIDE = 150_000
 MAX_WHOLE_PIXELS = 210_000_000
 MAX_CHANNELS = 16
 DAMAGED = "The file is cut short or damaged. Copy it from the card again."
+_FROM_BAD_BYTES = (EOFError, LookupError, RuntimeError, SyntaxError, TypeError, ValueError)
 
 Vips = Any  # a pyvips.Image: a recipe for pixels, which decodes only those that are asked for
 
@@ -54,6 +56,8 @@ def vips() -> Any:
     import pyvips
 
     pyvips.cache_set_max(0)  # its cache would hold files open, and serve stale pixels
+    for decoder in "pyvips", "tifffile":  # what matters of their remarks is raised as an error
+        logging.getLogger(decoder).setLevel(logging.CRITICAL)
     return pyvips
 
 
@@ -67,7 +71,7 @@ def plain_errors() -> Iterator[None]:
     except OSError as error:
         reason = f"The file cannot be read: {error.strerror}." if error.strerror else DAMAGED
         raise PromviewError(reason) from error
-    except (vips().Error, ValueError, EOFError, RuntimeError, SyntaxError) as error:
+    except (vips().Error, *_FROM_BAD_BYTES) as error:
         raise PromviewError(DAMAGED) from error
 
 

@@ -91,7 +91,7 @@ class Keeper:
         self._copied = b""  # what `_costly` was at the last whole copy
         try:
             self._shelf, self._written = _shelf_for(survey)
-        except (OSError, PromviewError) as error:
+        except (OSError, ValueError, PromviewError) as error:
             self._warn(error)
             return
         newest = self._shelf.copies()[:1]
@@ -142,11 +142,12 @@ class Keeper:
     def _copy(self, costly: bytes) -> None:
         left = float("inf")
 
-        def give_way(_status: int, remaining: int, _total: int) -> None:
+        def give_way(status: int, remaining: int, _total: int) -> None:
             nonlocal left
-            if remaining > left:  # a change made SQLite start again, and may do so for ever
+            # A change to the survey makes SQLite start again, and counting could do so for ever.
+            if status == sqlite3.SQLITE_OK and remaining >= left:
                 raise InterruptedError
-            left = remaining
+            left = remaining if status == sqlite3.SQLITE_OK else left
 
         try:
             name = f"{datetime.now(UTC):{_STAMP}}{SUFFIX}"

@@ -163,8 +163,11 @@ def holds_any(folder: Path, photos: Sequence[Photo]) -> bool:
     """A quick sign that a folder is the survey's: one of these photos lies there, unchanged."""
     for photo in photos:
         with suppress(OSError):
-            path = folder / photo.path
-            if path.stat().st_size == photo.bytes and checksum(path) == photo.sha256:
+            status = (folder / photo.path).stat()
+            if status.st_size == photo.bytes and (
+                status.st_mtime_ns == photo.modified_ns
+                or checksum(folder / photo.path) == photo.sha256
+            ):
                 return True
     return False
 

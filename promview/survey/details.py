@@ -5,6 +5,7 @@ Details are decisions in the log, so they can be undone, merged and audited like
 
 import math
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -149,7 +150,7 @@ def field_name(typed: str) -> str:
 
 def clean(field: str, typed: str) -> str:
     """A value as it is stored, or PromviewError where it cannot be understood."""
-    text = " ".join(typed.split())
+    text = " ".join(unicodedata.normalize("NFC", typed).split())
     if len(text) > LONGEST_TEXT:
         raise PromviewError(f"The {field} is longer than {LONGEST_TEXT:,} letters.")
     if text and field == AREA:
@@ -161,7 +162,7 @@ def square_metres(typed: str, unit: str = "") -> float:
     """An area such as 0.25, 0,25 m², 2500 cm2 or 1.5 ha. `unit` applies where it has none."""
     parts = re.fullmatch(r"(\d*[.,]?\d+(?:e[+-]?\d\d?)?) ?(.*)", folded(typed).replace("^", ""))
     factor = _SQUARE_METRES.get(parts[2] or folded(unit)) if parts else None
-    if parts and re.fullmatch(r"[1-9]\d{0,2},\d{3}", parts[1]):
+    if parts and re.fullmatch(r"[1-9]\d{0,2},\d{3}", parts[1]) and factor:
         raise PromviewError(f"The area “{typed}” could be read two ways. Write it without a comma.")
     area = float(parts[1].replace(",", ".")) * factor if parts and factor else 0.0
     if not 0 < area < math.inf:

@@ -65,8 +65,8 @@ def _kept_for(folder: Path, may_have_moved: bool) -> Path | None:
         with suppress(PromviewError), Survey(file) as survey, database.explained(file):
             sample, last = survey.photos.sample(), survey.folder
             here = last.resolve() == folder
-            if (here or (may_have_moved and not holds_any(last, sample))) and (
-                holds_any(folder, sample) if sample else here
+            if (holds_any(folder, sample) if sample else here) and (
+                here or (may_have_moved and not holds_any(last, sample))
             ):
                 return file
             continue

@@ -27,6 +27,8 @@ def read(tmp_path, text, details=None):
         "\ufeffField sheet;;;;\n;;;;\nFile name;SITE;Date;Area (m²);Wind\r\n"
         "D:\\Seals\\Cove\\img_1.jpg;Cove;01.06.2024;0,25;low\r\n\r\n"
         "point\\IMG_1;Point;21.06.2024;1;\r\n",
+        "image;site;date;area (cm2);Wind\n"
+        "cove/IMG_1;Cove;45444;2 500,0;low\npoint/IMG_1;Point;45464;10.000,0;\n",
         "Photo\tSite\tDate\tQuadrat area (cm²)\tWind\n"
         "IMG_1\tCove\t6/1/24\t2500\tlow\nIMG_1.JPG\tPoint\t6/21/24\t10000\t\n",
     ],
