@@ -180,12 +180,12 @@ def _write_photos(
                 write[names.MODEL_DOTS](dot_row(row["image"], dot, class_names))
 
             dots = counted_dots(state) if photo.has_count else []
-            rows = [dot_row(row["image"], dot, class_names) for dot in dots]
-            if discretion.exact and dots and (place := photo.georeference):
-                on_map = place.lon_lat(positions(dots)).round(8).tolist()
-                for each, (longitude, latitude) in zip(rows, on_map, strict=True):
-                    each |= {"longitude": longitude, "latitude": latitude}
-            for each in rows:
+            place = photo.georeference if discretion.exact and dots else None
+            on_map = place.lon_lat(positions(dots)).round(8) if place else None
+            for index, dot in enumerate(dots):
+                each = dot_row(row["image"], dot, class_names)
+                if on_map is not None:
+                    each["longitude"], each["latitude"] = on_map[index].tolist()
                 write[names.DOTS](each)
 
 
