@@ -51,6 +51,8 @@ class Dots:
     def __init__(self, model: Sequence[Dot], reach: float) -> None:
         self.model = model
         self.model_xy = positions(model)
+        self.model_class_ids = list(dict.fromkeys(dot.class_id for dot in model))
+        self.model_class = np.array([self.model_class_ids.index(d.class_id) for d in model], int)
         self.untouched = np.ones(len(model), dtype=bool)  # model dots that no change has taken
         self.own: dict[str, Dot] = {}  # what changes have left
         self.reach = reach

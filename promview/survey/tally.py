@@ -1,6 +1,6 @@
 """A photo's counts by class, and how far its review has come."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,13 +40,13 @@ def count_dots(state: PhotoState) -> dict[str, Tally]:
     dots, scope = state.dots, state.scope
     tallies: dict[str, Tally] = defaultdict(Tally)
     inside = scope.contains(dots.model_xy)
-    for class_id, number in Counter(
-        dots.model[i].class_id for i in inside.nonzero()[0].tolist()
-    ).items():
-        tallies[class_id].model_count = number
-    standing = np.flatnonzero(inside & dots.untouched).tolist()
-    for class_id, number in Counter(dots.model[i].class_id for i in standing).items():
-        tallies[class_id].count = number
+    proposed, standing = (
+        np.bincount(dots.model_class[among], minlength=len(dots.model_class_ids)).tolist()
+        for among in (inside, inside & dots.untouched)
+    )
+    for class_id, model_count, count in zip(dots.model_class_ids, proposed, standing, strict=True):
+        if model_count:
+            tallies[class_id] = Tally(count=count, model_count=model_count)
 
     pairs = dots.pairs()
     paired = [dot for pair in pairs for dot in pair if dot]
