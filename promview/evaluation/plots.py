@@ -63,7 +63,8 @@ def _counts(result: dict[str, Any], photos: Sequence[Scored]) -> Figure:
             label = f"{kind}, MAE {own[f'mae_{kind}']:.3f}"
             panel.plot(true, counted, marker, color=colour, alpha=0.6, label=label)
         panel.set_title(name, parse_math=False)
-        panel.set(xlabel="True count", ylabel="Counted")
+        ends = np.array([-0.04, 1]) * max(panel.get_xlim()[1], panel.get_ylim()[1], 1)
+        panel.set(xlabel="True count", ylabel="Counted", xlim=ends, ylim=ends)
         panel.legend(loc="upper left", frameon=False)
     return figure
 
