@@ -46,7 +46,7 @@ def auroc(score: Floats, positive: Bools, photo: Ints) -> dict[str, Any] | None:
     def area(drawn: Ints) -> float | None:
         weight = drawn[photo]
         yes, no = np.bincount(level, weight * positive), np.bincount(level, weight * ~positive)
-        return ratio(yes @ (np.cumsum(no) - no / 2), yes.sum() * no.sum())
+        return ratio(float(yes @ (np.cumsum(no) - no / 2)), yes.sum() * no.sum())
 
     photos = int(photo.max()) + 1
     return {"auroc": area(np.ones(photos, int)), "auroc_95": bootstrap(area, photos)}

@@ -7,6 +7,7 @@ each such stranger is taken to be the same object as the recorded dot that it st
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,7 +60,7 @@ class Dots:
         self._index = {dot.id: i for i, dot in enumerate(model)}
 
     def all(self) -> list[Dot]:
-        return [*(self.model[i] for i in np.flatnonzero(self.untouched)), *self.own.values()]
+        return [*compress(self.model, self.untouched.tolist()), *self.own.values()]
 
     def get(self, dot_id: str) -> Dot | None:
         index = self._index.get(dot_id)
@@ -72,7 +73,7 @@ class Dots:
         left, top = box[0] - margin, box[1] - margin
         right, bottom = box[2] + margin, box[3] + margin
         own = (d for d in self.own.values() if left <= d.x < right and top <= d.y < bottom)
-        return [*(self.model[i] for i in model), *own]
+        return [*(self.model[i] for i in model.tolist()), *own]
 
     def inside(self, area: Area) -> list[Dot]:
         near = self.around(area.box)
@@ -105,7 +106,7 @@ class Dots:
 
         None on the left is an added object, and None on the right a removed one.
         """
-        taken = [self.model[i] for i in np.flatnonzero(~self.untouched)]
+        taken = [self.model[i] for i in np.flatnonzero(~self.untouched).tolist()]
         kept = [(dot, self.own[dot.id]) for dot in taken if dot.id in self.own]
         gone = [dot for dot in taken if dot.id not in self.own]
         new = [dot for dot in self.own.values() if dot.id not in self._index]

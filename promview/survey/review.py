@@ -5,6 +5,7 @@ Calls inside one `with survey.step():` are saved and undone together.
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -103,7 +104,7 @@ def mark_unsure(
     state = _state(survey, photo)
     mass = state.mass_in(area)
     classes = {dot.class_id for dot in state.dots.inside(area)}
-    classes |= {state.model_classes[c] for c in np.flatnonzero(mass > _REAL_SHARE * mass.sum())}
+    classes |= set(compress(state.model_classes, mass > _REAL_SHARE * mass.sum()))
     body = {
         "area": area.corners,
         "at": at or area.inner_point(),

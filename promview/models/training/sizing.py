@@ -52,7 +52,7 @@ def with_sizes(
 def _judge(photos: Sequence[LabelledPhoto], name: str, looker: Looker) -> float:
     """The size of what the network sees under a class's dots, over a ladder of zooms."""
     dotted = [photo for photo in photos if name in photo.classes]
-    found = [np.zeros((0, 2))]
+    found: list[Floats] = [np.zeros((0, 2))]
     for photo in dotted[:: math.ceil(len(dotted) / _PHOTOS_TRIED)]:
         xy, size = photo.xy[np.array(photo.classes) == name], np.array(size_of(photo))
         start = (xy[0] - _VIEW / 2).clip(0, np.maximum(size - _VIEW, 0)).astype(int)

@@ -49,7 +49,10 @@ def main_button(text: str, clicked: Callable[[], object]) -> QPushButton:
 
 def listing(name: str, *headers: str) -> QTreeWidget:
     """Rows to choose among. The first column takes the spare room."""
-    made = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True, allColumnsShowFocus=True)
+    made = QTreeWidget()
+    made.setRootIsDecorated(False)
+    made.setUniformRowHeights(True)
+    made.setAllColumnsShowFocus(True)
     made.setAccessibleName(name)
     made.setHeaderLabels(headers)
     made.setTextElideMode(Qt.TextElideMode.ElideMiddle)
