@@ -21,11 +21,10 @@ from promview.photos.labels import LabelledPhoto
 ZOOM = 1.5  # a person is only about 16 pixels across
 SCALE = Scale(object_size=26, zoom=ZOOM, mirrored=True)
 REGIMEN = Regimen(
-    batch=64,
-    side=256,
+    batch=16,
     rate=2e-3,
     trunk_rate=0.4,
-    workers=2,
+    frozen_depthwise=True,
     variety=Variety(zoom=1.45, turned=0.35, pasted=0.25, colour=1.2, rescale=ZOOM),
 )
 CLASSES = ("person", "bicycle", "car")
@@ -61,7 +60,7 @@ def without_other_vehicles(photo: LabelledPhoto) -> LabelledPhoto:
 
 
 def main() -> None:
-    args = options(__doc__, BUNDLED / "drone-thermal.safetensors").parse_args()
+    args = options(__doc__, BUNDLED / "drone-thermal.safetensors", minutes=25).parse_args()
     train, calibration, test = (
         read_labels(args.data / part) for part in ("train", "calibration", "test")
     )

@@ -2,48 +2,54 @@
 
 import argparse
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 from imagenet import imagenet_network
 from safetensors.numpy import load_file, save_file
 from tqdm import tqdm
 
-from promview.models.hardware import best_device
 from promview.models.network import Network
-from promview.models.training.fit import Aside, Fitting, Regimen
+from promview.models.training.checkpoint import Checkpoint
+from promview.models.training.fit import Fitting, Regimen
 from promview.models.training.scenes import Source
 
+WORK = Path(__file__).parents[1] / "build" / "training"
 
-def options(description: str | None, out: Path) -> argparse.ArgumentParser:
+
+def options(description: str | None, out: Path, minutes: float) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path, help="the folder of the public data set")
     parser.add_argument("--out", type=Path, default=out, help="the model file to write")
-    parser.add_argument("--minutes", type=float, default=7, help="default: 7, which suits a GPU")
+    parser.add_argument("--minutes", type=float, default=minutes, help="default: %(default)s")
     parser.add_argument(
         "--weights",
         type=Path,
+        default=WORK / out.name,
         help="keep the trained weights here; if the file exists, only calibrate and score again",
     )
     return parser
 
 
 def trained(
-    args: argparse.Namespace,
-    classes: int,
-    regimen: Regimen,
-    source: Callable[[], Source],
-    aside: Callable[[], Aside | None] = lambda: None,
+    args: argparse.Namespace, classes: int, regimen: Regimen, source: Callable[[], Source]
 ) -> Network:
-    """The network in `--weights`, which may be a finished model; or else one trained now."""
-    if args.weights and args.weights.exists():
+    """The network in `--weights`, which may be a finished model; or else one trained now.
+
+    An interrupted run goes on from its last checkpoint.
+    """
+    if args.weights.exists():
         return Network.of(load_file(args.weights), classes)
-    if best_device().type == "cpu":
-        regimen = replace(regimen, batch=8, workers=0)
-    fitting = Fitting(imagenet_network(classes), regimen, aside())
+    fitting = Fitting(imagenet_network(classes), regimen)
+    folder = args.weights.with_suffix("")
+    folder.mkdir(parents=True, exist_ok=True)
+    checkpoint = Checkpoint(folder, (), regimen)
+    checkpoint.restore(fitting)
     with tqdm(total=100, bar_format="{l_bar}{bar}| {remaining}") as bar:
         for done in fitting.run(source(), args.minutes * 60):
-            bar.update(int(done * 100) - bar.n)
-    if args.weights:
-        save_file(fitting.average.weights(), args.weights)
+            if int(done * 100) > bar.n:
+                checkpoint.keep(fitting)
+                bar.update(int(done * 100) - bar.n)
+    save_file(fitting.average.weights(), args.weights)
+    checkpoint.discard()
+    print(f"Trained on {fitting.steps * regimen.batch:,} views.")
     return fitting.average

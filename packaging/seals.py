@@ -22,7 +22,11 @@ FRAME = Area.rectangle(70, 70, 360, 360)
 SCALE = Scale(object_size=23, zoom=0.5)
 # Size is much of what tells a bull from a cow, so the zoom varies little.
 REGIMEN = Regimen(
-    batch=64, side=224, rate=3e-3, trunk_rate=0.5, workers=2, variety=Variety(1.2, pasted=0.15)
+    batch=16,
+    rate=2e-3,
+    trunk_rate=0.5,
+    frozen_depthwise=True,
+    variety=Variety(1.15, pasted=0.1, colour=0.8),
 )
 CLASSES = ("bull", "cow", "pup")
 CARD = Card(
@@ -50,7 +54,7 @@ CARD = Card(
 
 
 def main() -> None:
-    args = options(__doc__, BUNDLED / "seals.safetensors").parse_args()
+    args = options(__doc__, BUNDLED / "seals.safetensors", minutes=30).parse_args()
     train, calibration, test = (
         [within(photo, FRAME) for photo in read_labels(args.data / part)]
         for part in ("train", "calibration", "test")
