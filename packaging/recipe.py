@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from imagenet import imagenet_network
@@ -21,6 +22,7 @@ def options(description: str | None, out: Path, minutes: float) -> argparse.Argu
     parser.add_argument("data", type=Path, help="the folder of the public data set")
     parser.add_argument("--out", type=Path, default=out, help="the model file to write")
     parser.add_argument("--minutes", type=float, default=minutes, help="default: %(default)s")
+    parser.add_argument("--start", type=Path, help="train these weights further, at half the rate")
     parser.add_argument(
         "--weights",
         type=Path,
@@ -39,7 +41,10 @@ def trained(
     """
     if args.weights.exists():
         return Network.of(load_file(args.weights), classes)
-    fitting = Fitting(imagenet_network(classes), regimen)
+    if args.start:
+        regimen = replace(regimen, rate=regimen.rate / 2)
+    start = Network.of(load_file(args.start), classes) if args.start else imagenet_network(classes)
+    fitting = Fitting(start, regimen)
     folder = args.weights.with_suffix("")
     folder.mkdir(parents=True, exist_ok=True)
     checkpoint = Checkpoint(folder, (), regimen)

@@ -6,7 +6,6 @@ It never sees a seal or a thermal image, so those measure teaching on an unseen 
 from dataclasses import asdict
 from pathlib import Path
 
-import dino_teacher
 import imagenet
 from meadow.split import parts
 from recipe import options, trained
@@ -23,7 +22,7 @@ from promview.models.training.teach import TRUNK
 from promview.photos.reading import read_pixels
 
 REGIMEN = Regimen(
-    batch=64, side=224, rate=3e-3, trunk_rate=0.25, workers=3, variety=Variety(1.3, turned=0.5)
+    batch=16, rate=2e-3, trunk_rate=0.15, frozen_depthwise=True, variety=Variety(1.3, turned=0.5)
 )
 CARD = Card(
     name="the teaching trunk",
@@ -34,7 +33,6 @@ CARD = Card(
     trained_on="Drawn objects of many kinds, crowded and half hidden, over photos of vegetation.",
     credits=(
         imagenet.CREDIT,
-        dino_teacher.CREDIT,
         "Pretrained on drawings from Noto Color Emoji (Google, SIL Open Font License) and on the "
         "CC BY photos credited by the meadow model.",
     ),
@@ -52,13 +50,11 @@ def scenes(data: Path, font: Path) -> Source:
 
 
 def main() -> None:
-    parser = options(__doc__, TRUNK)
+    parser = options(__doc__, TRUNK, minutes=25)
     font = Path("/usr/share/fonts/truetype/noto/NotoColorEmoji.ttf")
     parser.add_argument("--font", type=Path, default=font, help="NotoColorEmoji.ttf")
     args = parser.parse_args()
-    network = trained(
-        args, 1, REGIMEN, lambda: scenes(args.data, args.font), dino_teacher.DinoTeacher
-    )
+    network = trained(args, 1, REGIMEN, lambda: scenes(args.data, args.font))
     freeze(network, CARD, args.out, calibration=())
     print(f"Wrote {args.out}.")
 

@@ -20,7 +20,7 @@ from promview.practice.drawing.quadrat import draw_quadrat
 
 SIDE = 384
 DRAWN_SEEDS = range(10_000, 10_024)  # far from those of the practice survey
-DRAWN_SHARE, COMPOSED_SHARE = 0.015, 0.42
+DRAWN_SHARE, COMPOSED_SHARE, BARE_SHARE = 0.015, 0.32, 0.06
 RELATIVE_SIZES = np.array([1.0, 1.3, 1.5, 0.9])  # of each class's heads in one quadrat
 
 
@@ -63,8 +63,8 @@ class Composer:
         if kind < DRAWN_SHARE:
             _place(random, scene, pick(random, self.drawn), spread(random, 0.35, 1.5), 0, 0)
         elif kind < DRAWN_SHARE + COMPOSED_SHARE:
-            self.plant(random, scene, spread(random, 8, 85))
-        else:
+            self.plant(random, scene, spread(random, 11, 85))
+        elif kind < 1 - BARE_SHARE:
             self._mosaic(random, scene, 0, 0, SIDE, SIDE)
         return clutter.expose(random, scene.pixels), scene.boxes, scene.names.tolist()
 
@@ -77,7 +77,7 @@ class Composer:
         pixels = cv2.warpAffine(ground, turn, (side, side), borderMode=cv2.BORDER_REFLECT)
         if random.random() < 0.15:
             pixels = cv2.GaussianBlur(pixels, (0, 0), random.uniform(1, 3))
-        return cv2.convertScaleAbs(pixels, alpha=random.uniform(0.55, 1.05))
+        return cv2.convertScaleAbs(pixels, alpha=random.uniform(0.6, 1.15))
 
     def _mosaic(self, random: Generator, scene: Scene, *room: int) -> None:
         """Fill a rectangle with real photos, each at a zoom of its own."""
@@ -90,7 +90,7 @@ class Composer:
             typical = np.median(sizes)
             # Giant heads are shown too, or their florets would be taken for small heads.
             largest = 2.3 if random.random() < 0.25 else min(2.3, 120 / typical)
-            zoom = spread(random, min(max(largest / 5, 8 / typical), largest), largest)
+            zoom = spread(random, min(max(largest / 5, 11 / typical), largest), largest)
         x, y = _place(random, scene, photo, zoom, *room)
         self._mosaic(random, scene, x, top, right, y)
         self._mosaic(random, scene, left, y, right, bottom)
@@ -112,7 +112,7 @@ class Composer:
         squash = random.uniform(0.4, 1) if random.random() < 0.25 else 1  # seen from the side
         centres, widths = np.zeros((0, 2)), np.zeros(0)
         for kind in random.choice(len(CLASSES), count * (random.random() > 0.06), p=mix):
-            width = max(6.0, size * RELATIVE_SIZES[kind] * np.exp(random.normal(0, 0.2)))
+            width = max(8.0, size * RELATIVE_SIZES[kind] * np.exp(random.normal(0, 0.2)))
             centre = random.normal(pick(random, patches), reach)
             # A head may overlap those behind it, but never hide their middles.
             hides = np.hypot(*(centres - centre).T) < np.maximum(width * 0.55, widths * 0.4)

@@ -123,8 +123,11 @@ class NetworkCounter:
             levels[-1] = levels[-1].where(levels[-1].size < LARGEST)
             levels.append(votes.where(votes.size > SMALLEST))
             pixels = _next_level(pixels)
-        steps = [LEVEL_STEP**level for level in range(len(levels))]
-        return Votes.join([v.enlarged(s, s) for v, s in zip(levels, steps, strict=True)])
+        joined = levels.pop()
+        for finer in reversed(levels):
+            coarser = joined.enlarged(LEVEL_STEP, LEVEL_STEP)
+            joined = Votes.join([finer.apart_from(coarser), coarser])
+        return joined
 
 
 def _next_level(pixels: Pixels) -> Pixels:

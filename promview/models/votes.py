@@ -20,6 +20,9 @@ _BLOB = 1 / 9  # a blob's standard deviation, as a share of the object's size
 _NARROWEST_BLOB = 0.6  # cells; any narrower and a centre between cells is lost
 _FAINTEST_MASS = 0.01
 _EMPHASIS = 4  # a vote weighs its sureness to this power, so the surest cells speak for an object
+_SURE_WHOLE = 0.5
+# Shares of an object's size: how far its middle reaches, and how large a part of it can look.
+_MIDDLE, _LARGEST_PART = 0.3, 0.6
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,15 @@ class Votes:
 
     def where(self, kept: Bools) -> "Votes":
         return Votes(*(column[kept] for column in vars(self).values()))
+
+    def apart_from(self, coarser: "Votes") -> "Votes":
+        """Without the votes for the middle of a far larger object, such as a daisy's disc."""
+        wholes = coarser.where(coarser.sureness > _SURE_WHOLE)
+        part = np.zeros(len(self.size), bool)
+        near = KDTree(self.xy).query_ball_point(wholes.xy, _MIDDLE * wholes.size)
+        for inside, size in zip(near, wholes.size, strict=True):
+            part[inside] |= self.size[inside] < _LARGEST_PART * size
+        return self.where(~part)
 
     def enlarged(self, across: float, down: float) -> "Votes":
         return replace(self, xy=self.xy * (across, down), size=self.size * (across + down) / 2)

@@ -61,3 +61,18 @@ def test_no_votes_give_an_empty_map():
     values = density(nothing, Votes.none(2))
     assert values.shape == (2, 100, 100)
     assert not values.any()
+
+
+def test_a_vote_for_the_middle_of_a_far_larger_object_is_dropped():
+    def votes(xy, size, sureness):
+        ones = np.ones(len(size))
+        return Votes(
+            np.array(xy, float), np.array(size, float), ones * sureness, ones[:, None], ones
+        )
+
+    # A daisy's disc, the same daisy, and a small neighbour at its rim.
+    finer = votes([(102, 100), (100, 100), (145, 100)], [30, 85, 30], 0.9)
+    assert finer.apart_from(votes([(100, 100)], [100], 0.9)).xy[:, 0].tolist() == [100, 145]
+    assert len(finer.apart_from(votes([(100, 100)], [100], 0.2)).xy) == 3
+    assert len(finer.apart_from(Votes.none(1)).xy) == 3
+    assert len(Votes.none(1).apart_from(finer).xy) == 0

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
-from torch.utils.data import IterableDataset, get_worker_info
+from torch.utils.data import IterableDataset
 
 from promview.geometry import in_box
 from promview.models.network import GREY
@@ -36,8 +36,7 @@ class Batches(IterableDataset[tuple[Tensor, Tensor]]):
         self.batch, self.side, self.seed = batch, side, seed
 
     def __iter__(self) -> Iterator[tuple[Tensor, Tensor]]:
-        worker = get_worker_info()
-        rng = np.random.default_rng([self.seed, worker.id if worker else 0])
+        rng = np.random.default_rng(self.seed)
         while True:
             views = [self._view(rng) for _ in range(self.batch)]
             for index in np.flatnonzero(rng.random(self.batch) < self.variety.pasted):

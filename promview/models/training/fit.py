@@ -3,7 +3,7 @@
 import copy
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import torch
@@ -15,9 +15,6 @@ from promview.models.network import STRIDE, Network
 from promview.models.training.crops import Batches, Variety, relight
 from promview.models.training.loss import counting_loss
 from promview.models.training.scenes import Source
-
-# A further loss, from the views [B, 3, H, W] and the pyramid's features.
-Aside = Callable[[Tensor, list[Tensor]], Tensor]
 
 
 @dataclass(frozen=True)
@@ -32,13 +29,12 @@ class Regimen:
     frozen_depthwise: bool = False
     frozen_statistics: bool = False  # batch norm keeps what it learnt before
     prominence: float = 0.0
-    workers: int = 0  # processes that cut views
     variety: Variety = field(default_factory=Variety)
 
 
 class Fitting:
-    def __init__(self, network: Network, regimen: Regimen, aside: Aside | None = None) -> None:
-        self.regimen, self.device, self._aside = regimen, best_device(), aside
+    def __init__(self, network: Network, regimen: Regimen) -> None:
+        self.regimen, self.device = regimen, best_device()
         self.network = network.to(self.device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
         # The running average of the weights, which is what gets frozen.
         self.average: Network = copy.deepcopy(self.network).eval().requires_grad_(False)
@@ -50,11 +46,8 @@ class Fitting:
                 module.requires_grad_(False)
             if regimen.frozen_statistics and isinstance(module, nn.BatchNorm2d):
                 module.eval()
-        named = [*network.named_parameters()]
-        if isinstance(aside, nn.Module):
-            named += aside.to(self.device).named_parameters()
         groups: dict[tuple[float, float], list[Tensor]] = {}
-        for name, parameter in named:
+        for name, parameter in network.named_parameters():
             if parameter.requires_grad:
                 rate = regimen.rate * (regimen.trunk_rate if name.startswith("trunk") else 1)
                 groups.setdefault((rate, regimen.decay * (parameter.ndim > 1)), []).append(
@@ -84,8 +77,7 @@ class Fitting:
     def batches(self, source: Source) -> DataLoader[tuple[Tensor, Tensor]]:
         regimen = self.regimen
         views = Batches(source, regimen.variety, regimen.batch, regimen.side, seed=self.steps)
-        pinned = self.device.type == "cuda"
-        return DataLoader(views, batch_size=None, num_workers=regimen.workers, pin_memory=pinned)
+        return DataLoader(views, batch_size=None, pin_memory=self.device.type == "cuda")
 
     def step(self, pixels: Tensor, objects: Tensor, done: float) -> Tensor:
         """Learn from one batch, `done` of the way through training. Returns the loss."""
@@ -96,13 +88,10 @@ class Fitting:
         pixels = pixels.to(self.device, non_blocking=queued).permute(0, 3, 1, 2)
         known = pixels[:, 3, STRIDE // 2 :: STRIDE, STRIDE // 2 :: STRIDE] > 200
         views = relight(pixels[:, :3].contiguous().float(), self.regimen.variety.colour)
-        views = views.contiguous(memory_format=torch.channels_last)
         with torch.autocast(self.device.type, torch.bfloat16, has_fast_bfloat16(self.device)):
-            levels = self.network.pyramid(views)
-            output = self.network.read_out(levels)
-            aside = self._aside(views, levels) if self._aside else 0
+            output = _as_one_sheet(self.network, views)
         objects = objects.to(self.device, non_blocking=queued)
-        loss = counting_loss(output, known, objects, self.regimen.prominence) + aside
+        loss = counting_loss(output, known, objects, self.regimen.prominence)
         self._optimiser.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(self._learning, 5.0, foreach=self.device.type != "mps")
@@ -137,3 +126,17 @@ class Fitting:
             for index, parameter in enumerate(self._learning)
         }
         self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": moments})
+
+
+def _as_one_sheet(network: Network, views: Tensor) -> Tensor:
+    """The network's output for each view, with all the views laid side by side as one picture.
+
+    The network sees further than a view is wide. Shown views one by one, it comes to rely on the
+    padding round each, and then finds false objects in the middle of a whole photo.
+    """
+    rows = max(n for n in range(1, math.isqrt(len(views)) + 1) if len(views) % n == 0)
+    columns = len(views) // rows
+    sheet = views.unflatten(0, (rows, columns)).permute(0, 3, 1, 4, 2).flatten(2, 3).flatten(0, 1)
+    output = network(sheet[None].permute(0, 3, 1, 2))[0]
+    cut: Tensor = output.unflatten(2, (columns, -1)).unflatten(1, (rows, -1))
+    return cut.permute(1, 3, 0, 2, 4).flatten(0, 1)

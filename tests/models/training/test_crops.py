@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from promview.models.network import UNIT_SIZE
 from promview.models.training.crops import Variety, paste, view_of
+from promview.models.training.fit import _as_one_sheet
 from promview.models.training.loss import counting_loss
 from promview.models.training.scenes import EMPTY, Scene
 
@@ -49,3 +50,14 @@ def test_unlabelled_areas_teach_nothing_but_a_dot_in_one_still_does():
     assert not presence[:, 8:22].any()
     assert presence[7, 25] < 0
     assert classes[1] < 0 < classes[0]
+
+
+def test_views_laid_out_as_one_sheet_come_back_in_order():
+    views, seen = torch.rand(12, 3, 8, 8), []
+
+    def network(sheet):
+        seen.append(sheet.shape)
+        return sheet[..., ::4, ::4]
+
+    assert torch.equal(_as_one_sheet(network, views), views[..., ::4, ::4])
+    assert seen == [(1, 3, 24, 32)]
