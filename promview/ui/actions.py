@@ -47,6 +47,7 @@ ACTIONS = (
     Action("File", "Open a folder of photos…", "window.choose_folder", ("Ctrl+O",)),
     Action("File", "Open a survey file…", "window.choose_survey", ("Ctrl+Shift+O",)),
     Action("File", "Open the practice survey", "window.open_practice"),
+    Action("File", "Restore a survey from its backups…", "window.restore_survey"),
     Action("File", "Export…", EXPORT, ("Ctrl+E",), divided=True),
     Action("File", "Verify an export…", "window.verify_export"),
     Action("File", "Export dots…", "promview.ui.teach.dots_dialog:show_dots_export"),
@@ -130,6 +131,7 @@ ACTIONS = (
     Action("Survey", "Remove every photo’s frame", "review.areas.remove_frames"),
 
     Action("Survey", "Leave this photo out…", "promview.ui.field.exclusions:ask_reason", ("Shift+X",), when="photo", divided=True),
+    Action("Survey", "Leave an area out", "review.areas.leave_area_out", ("X",)),
     Action("Survey", "What is left out…", "promview.ui.field.exclusions:show_left_out"),
     Action("Survey", "Duplicates and overlaps…", "promview.ui.field.overlaps:show_overlaps"),
     Action("Survey", "Details: reviewer, sites, plots, areas…", "promview.ui.field.details:show_details", ("Ctrl+D",), divided=True),

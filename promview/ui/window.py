@@ -80,7 +80,9 @@ class MainWindow(QMainWindow):
             else:
                 self._show(Controller(open_survey(path), self.menus), wish)
         except PromviewError as error:
-            self._refuse(str(error))
+            from promview.ui.field.restore import ways_on
+
+            self.start.trouble.say(str(error), "danger", ways_on(self, path, error, self.open_path))
 
     def close_survey(self) -> None:
         if self._opening:
@@ -122,6 +124,12 @@ class MainWindow(QMainWindow):
         from promview.ui.export.verify import VerifyDialog
 
         VerifyDialog(self).open()
+
+    def restore_survey(self) -> None:
+        from promview.ui.field.restore import RestoreDialog
+
+        self.close_survey()
+        RestoreDialog(self, None, self.open_path).open()
 
     def show_about(self) -> None:
         tell(

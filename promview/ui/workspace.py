@@ -55,6 +55,7 @@ class Workspace(QWidget):
         controller.page_wanted.connect(self.show_page)
         controller.said.connect(self._say)
         self._follow_survey()
+        QTimer.singleShot(0, self, self._watch_the_field)
 
     @property
     def page(self) -> Page:
@@ -91,6 +92,15 @@ class Workspace(QWidget):
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and self.page_name and self.isVisible():
             self.page.refresh()
+
+    def _watch_the_field(self) -> None:
+        """Put off until the first photo is on its way, as nobody waits for these notices."""
+        from promview.ui.field.notices import FieldNotices
+
+        if not self.controller.signalsBlocked():  # the survey may have been closed meanwhile
+            self._column.insertWidget(
+                self._column.indexOf(self._stack), FieldNotices(self.controller)
+            )
 
     def _header(self) -> QWidget:
         title = ShortLabel(self.controller.folder.name, "heading")

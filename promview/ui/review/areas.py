@@ -1,4 +1,4 @@
-"""Things drawn on a photo with a tool: the count frame, a finished area, and the scale."""
+"""Things drawn on a photo with a tool: the frame, a finished or left-out area, and the scale."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -62,6 +62,15 @@ class Areas(QObject):
 
         self.take_up(RectangleTool(drawn), "Drag round an area in which every dot is right.")
 
+    def leave_area_out(self) -> None:
+        from promview.ui.field.exclusions import ask_reason
+
+        def drawn(area: Area) -> None:
+            self.put_down()
+            ask_reason(self._controller, self._page, area)
+
+        self.take_up(RectangleTool(drawn), "Drag round the area to leave out.")
+
     def set_scale(self) -> None:
         self.take_up(RulerTool(self._measured), "Drag across one typical object.")
 
@@ -88,6 +97,8 @@ class Areas(QObject):
     def _set_frame(self, frame: Area | None, everywhere: bool) -> None:
         self.offer.hide()
         review.set_frame(self._survey, None if everywhere else self._session.photo, frame)
+        if self._session.region:  # it may no longer count
+            self._session.show_photo(self._session.photo)
         where = "all photos" if everywhere else "this photo"
         self._controller.say(f"The frame is {'set for' if frame else 'removed from'} {where}.")
 

@@ -32,7 +32,7 @@ def test_the_reviewers_name_is_on_later_decisions(reviewer):
     reviewer.press("Ctrl+A")
     reviewer.type("Warden 2")
     reviewer.click("Close")
-    reviewer.press("Return")
+    reviewer.press("Return", "Return")
     assert list(reviewer.survey.log.entries())[-1].who == "Warden 2"
 
 
