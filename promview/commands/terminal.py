@@ -60,7 +60,7 @@ def warn_of_misfit(card: Card, paths: Sequence[Path], object_size: float | None)
 def report_failures(reasons: dict[str, str]) -> int:
     """Name the photos that could not be counted, and return the exit status."""
     for name, reason in list(reasons.items())[:_FAILURES_SHOWN]:
-        warn(reason if Path(name).stem in reason else f"{name}: {reason}")
+        warn(reason if reason.startswith(name) else f"{name}: {reason}")
     if reasons:
         warn(f"Photos that could not be counted: {len(reasons):,}.")
     return 1 if reasons else 0

@@ -206,17 +206,21 @@ def _text_sheets(path: Path) -> Iterator[tuple[str, Iterator[Row]]]:
 
     def rows(separator: str) -> Iterator[Row]:
         lines = _short_lines(path.name, io.StringIO(text, newline=""))
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        # Only a quote that is never closed makes a row run on into these two empty lines.
+        reader = csv.reader(chain(lines, "\n\n"), delimiter=separator, skipinitialspace=True)
         ended = 0
         try:
             for cells in reader:
-                row = Row(ended + 1, [plain_text(cell.strip()) for cell in cells])
+                began = ended + 1
+                row = Row(began, [plain_text(cell.strip()) for cell in cells])
                 ended = reader.line_num
                 yield row
         except csv.Error as error:
             raise PromviewError(
-                f"{path.name}, line {ended + 1}: a cell is too long. Is a closing quote missing?"
+                f"{path.name}, line {ended + 1}: a closing quote is missing, or a cell is too long."
             ) from error
+        if cells:
+            raise PromviewError(f"{path.name}, line {began}: a closing quote is missing.")
 
     for separator in sorted(",;\t|", key=top.count, reverse=True):
         yield separator, rows(separator)

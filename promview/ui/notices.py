@@ -120,7 +120,9 @@ class Notices(QWidget):
 
     def _retry(self) -> None:
         self.trouble.hide()
-        self._controller.counting.start(None)
+        run = self._survey.run()
+        # A mended map changes its folder's checksum, so maps are all read again, as a new run.
+        self._controller.counting.start(run.choice if run and run.choice.densities else None)
 
     def _choose(self) -> None:
         self.trouble.hide()

@@ -265,7 +265,8 @@ class Banner(QFrame):
         restyle(self, "banner", tone)
         clear(self._offers)
         for name, act in offers:
-            self._offers.addWidget(button(name, act))
+            self._offers.addWidget(made := button(name, act))
+            made.show()
         self.show()
 
 

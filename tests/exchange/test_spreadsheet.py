@@ -51,10 +51,11 @@ def test_tables_as_people_save_them_read_alike(tmp_path, text):
         ("image,x\na,1", "no column named y"),
         ("image,x,X,y\na,1,2,3", "two columns are named x"),
         ("image,x,y\né,1,2".encode("cp1252"), "not UTF-8"),
-        ('image,x,y\n"a,1,2\n' + "b,1,2\n" * 30_000, "line 2: a cell is too long"),
+        ('image,x,y\n"a,1,2\n' + "b,1,2\n" * 30_000, "line 2: a closing quote is missing"),
+        ('image,x,y\nb,1,2\n"a,1,2\nb,1,2', "line 3: a closing quote is missing"),
         ("image,x,y" + "," * 2000, "too large"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_doubtful_tables_name_the_cause(tmp_path, text, cause):
     with pytest.raises(PromviewError, match=cause):

@@ -1,5 +1,6 @@
 import io
 import math
+import re
 import zipfile
 from pathlib import Path
 
@@ -55,6 +56,7 @@ def test_a_sensitive_place_is_in_no_format(field_survey, export, coordinates):
     review.exclude(field_survey, b, None, "Nest at 37°06'47\"N")
     out = export(field_survey, "all", coordinates=coordinates)
     text, pictures = everything_in(out.folder)
+    text = re.sub(r"\d\d:\d\d:[\d.]+", "", text)  # a time's seconds can look like a latitude
     secrets = ["37.11", "122.33", "old pier", "559401", "06'47"]
     assert [each for each in secrets if each in text] == (secrets if coordinates == "exact" else [])
     assert ("37.15" in text) == (coordinates == "10km")

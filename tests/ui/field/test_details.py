@@ -55,4 +55,4 @@ def test_folder_names_and_a_spreadsheet(reviewer, will_pick, tmp_path):
     will_pick(tmp_path / "plots.csv")
     reviewer.click("Import a spreadsheet…")
     assert "match nothing in the survey: 1 (South)" in reviewer.words()
-    assert saved(reviewer) == [{}, {}, {"plot": "north", "frame_area_m2": "0.5"}]
+    assert saved(reviewer) == [{}, {}, {"plot": "North", "frame_area_m2": "0.5"}]
