@@ -19,7 +19,7 @@ from promview.models.training.scenes import Shelf
 from promview.photos.labels import LabelledPhoto
 
 ZOOM = 1.5  # a person is only about 16 pixels across
-SCALE = Scale(object_size=26, zoom=ZOOM, mirrored=True)
+SCALE = Scale(object_size=26, zoom=ZOOM)
 REGIMEN = Regimen(
     batch=16,
     rate=2e-3,

@@ -15,7 +15,7 @@ from promview.models.card import Card
 from promview.models.looking import HALO, Looker, Span, resized, tile_step
 from promview.models.network import ARCHITECTURE, STRIDE, Network
 from promview.models.scale import LEVEL_STEP, Scale, zoomed
-from promview.models.votes import Pooling, Votes, lay_down, pool
+from promview.models.votes import Pooled, Pooling, Votes, lay_down, pool
 from promview.photos.reading import read_bands, read_info
 
 # In a level's own pixels. A level leaves larger objects to the next, which takes over a little
@@ -38,8 +38,11 @@ class Sighting:
     any_size: bool  # whether objects could be far from that size
     strangeness: float | None
 
+    def pooled(self, pooling: Pooling) -> Pooled:
+        return pool(self.votes.leaning(pooling.lean, self.object_size), pooling.reach)
+
     def density(self, pooling: Pooling) -> Density:
-        pooled = pool(self.votes, pooling.reach)
+        pooled = self.pooled(pooling)
         cell = self.size[0] / self.shape[1], self.size[1] / self.shape[0]
         values = lay_down(pooled, pooling, self.shape, cell)
         if self.has_data is not None:

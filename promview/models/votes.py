@@ -32,9 +32,16 @@ class Pooling:
     reach: float = 0.3  # votes this share of an object's size apart half agree
     gain: float = 1.5  # mass = sigmoid(gain × logit(sureness) + bias)
     bias: float = 0.0
+    # Added to logit(sureness) for each factor of e in size. Specks pass for objects more easily.
+    lean: float = 0.0
 
     def __post_init__(self) -> None:
-        if not (0 < self.reach <= 1 and 0 < self.gain <= 20 and abs(self.bias) <= 50):
+        if not (
+            0 < self.reach <= 1
+            and 0 < self.gain <= 20
+            and abs(self.bias) <= 50
+            and 0 <= self.lean <= 5
+        ):
             raise ValueError("its pooling is out of range")
 
 
@@ -80,6 +87,10 @@ class Votes:
         for inside, size in zip(near, wholes.size, strict=True):
             part[inside] |= self.size[inside] < _LARGEST_PART * size
         return self.where(~part)
+
+    def leaning(self, lean: float, typical_size: float) -> "Votes":
+        larger = np.log(self.size / typical_size).clip(-1, 1)
+        return replace(self, sureness=expit(logit(self.sureness) + lean * larger))
 
     def enlarged(self, across: float, down: float) -> "Votes":
         return replace(self, xy=self.xy * (across, down), size=self.size * (across + down) / 2)

@@ -59,8 +59,7 @@ def freeze(
     if calibration:
         counter = NetworkCounter(card, Network.of(weights, len(card.classes)))
         seen = sightings(counter, calibration, before_each)
-        votes = [(sighting.votes, photo) for sighting, photo in seen]
-        pooling = fit_pooling(votes, card.classes, Pooling(**card.pooling))
+        pooling = fit_pooling(seen, card.classes, Pooling(**card.pooling))
         examples = [(sighting.density(pooling), photo) for sighting, photo in seen]
         fitted = calibrate(examples, card.classes, intervals=intervals)
         if test:

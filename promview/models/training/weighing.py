@@ -1,7 +1,7 @@
 """Fitting how votes become mass, on labelled photos that training never saw."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import brentq, minimize
@@ -13,11 +13,13 @@ from scipy.special import expit, logit
 from promview.arrays import Bools, Floats
 from promview.confidence.truth import Truth
 from promview.geometry import match
+from promview.models.network_counter import Sighting
 from promview.models.training.scenes import box_size
-from promview.models.votes import Pooled, Pooling, Votes, pool
+from promview.models.votes import Pooled, Pooling
 from promview.photos.labels import LabelledPhoto
 
-_REACHES = (0.2, 0.25, 0.3, 0.35, 0.4, 0.5)
+# The other values tried for each choice, one choice after the other.
+_TRIALS = {"reach": (0.15, 0.2, 0.3, 0.4, 0.5), "lean": (0.0, 0.3, 0.6, 0.9)}
 _TRUST_IN_USUAL = 15  # objects' worth of evidence that the usual pooling counts for
 
 
@@ -37,15 +39,15 @@ class _Candidates:
 
 
 def fit_pooling(
-    examples: Sequence[tuple[Votes, LabelledPhoto]], classes: Sequence[str], usual: Pooling
+    examples: Sequence[tuple[Sighting, LabelledPhoto]], classes: Sequence[str], usual: Pooling
 ) -> Pooling:
     """The pooling with the fewest wrong dots, leaning so that false and missed ones cancel.
 
     With few labels it stays near `usual`.
     """
-    best, fewest = usual, np.inf
-    for reach in sorted({*_REACHES, usual.reach}):
-        parts = [_candidates(pool(votes, reach), photo, classes) for votes, photo in examples]
+
+    def tried(trial: Pooling) -> tuple[float, Pooling]:
+        parts = [_candidates(seen.pooled(trial), photo, classes) for seen, photo in examples]
         found = _Candidates(
             np.concatenate([part.score for part in parts]),
             np.concatenate([part.share for part in parts]),
@@ -55,10 +57,16 @@ def fit_pooling(
         gain, bias = _fit_curve(found, usual)
         dots = found.dots(gain, bias)
         faults = found.labels + dots[~found.real].sum() - dots[found.real].sum()
-        faults += _TRUST_IN_USUAL * abs(reach - usual.reach)
-        if faults < fewest:
-            best, fewest = Pooling(reach, round(gain, 2), round(bias, 2)), faults
-    return best
+        strayed = abs(trial.reach - usual.reach) + abs(trial.lean - usual.lean) / 3
+        fitted = replace(trial, gain=round(gain, 2), bias=round(bias, 2))
+        return float(faults + _TRUST_IN_USUAL * strayed), fitted
+
+    best = tried(usual)
+    for name, values in _TRIALS.items():
+        others = (value for value in values if value != getattr(usual, name))
+        trials = [tried(replace(best[1], **{name: value})) for value in others]
+        best = min([best, *trials], key=lambda trial: trial[0])
+    return best[1]
 
 
 def _fit_curve(found: _Candidates, usual: Pooling) -> tuple[float, float]:
