@@ -22,6 +22,26 @@ def watch(event, arguments):
 sys.addaudithook(watch)
 """
 
+# The window opens a folder, counts it and takes a decision. psutil also sees Qt's own sockets.
+USE_THE_WINDOW = """
+from pathlib import Path
+import psutil
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+from promview.survey import queue
+from promview.ui.app import open_window
+
+window = open_window(QApplication([]), Path("field/photos"))
+window.activateWindow()
+while not (window.workspace and queue.progress(window.workspace.controller.survey).settled):
+    QTest.qWait(100)
+    if window.workspace:
+        QTest.keyClick(window.windowHandle(), Qt.Key.Key_Return)
+    assert not psutil.Process().net_connections("inet")
+window.close()
+"""
+
 
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
@@ -48,10 +68,12 @@ def test_the_installed_wheel_does_the_main_job_without_the_network(wheel, tmp_pa
 
     def python(*words):
         environment = os.environ | {"PYTHONPATH": str(site)}
-        return subprocess.check_output([sys.executable, *words], cwd=tmp_path, env=environment)
+        command = [sys.executable, *words]
+        return subprocess.check_output(command, cwd=tmp_path, env=environment, timeout=1200)
 
     assert str(site).encode() in python("-c", "import promview.files as f; print(f.RESOURCES)")
     python(ROOT / "packaging" / "check_install.py", "field", sys.executable, "-m", "promview")
+    python("-c", USE_THE_WINDOW)
     assert not record.exists()
     python("-c", "import socket; socket.getaddrinfo('127.0.0.1', 0)")
     assert record.exists(), "the watch itself must work"
