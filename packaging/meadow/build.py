@@ -28,7 +28,8 @@ from promview.models.training.scenes import Scene, Stream, scene_of
 from promview.photos.labels import LabelledPhoto
 from promview.practice.drawing.quadrat import draw_quadrat
 
-SCALE = Scale(object_size=32, area=768 * 1024, levels=3)
+# Enlarging a small photo finds more grit than heads.
+SCALE = Scale(object_size=32, area=768 * 1024, most_zoom=1, levels=3)
 REGIMEN = Regimen(12, 192, 2e-3, 0.3, frozen_depthwise=True, variety=Variety(1.25, 0.7, 0, 0.7))
 LEAST_FOLIAGE = 0.08  # of a photo, for it to show what a survey looks like
 CARD = Card(
@@ -99,7 +100,7 @@ def survey_views(source: Path) -> Iterator[np.ndarray]:
 
 
 def main() -> None:
-    args = options(__doc__, BUNDLED / "meadow.safetensors", minutes=45).parse_args()
+    args = options(__doc__, BUNDLED / "meadow.safetensors", minutes=70).parse_args()
     network = trained(args, len(CLASSES), REGIMEN, lambda: endless_scenes(args.data))
     card = replace(CARD, familiarity=familiarity.fit(survey_views(args.data)))
     with tempfile.TemporaryDirectory() as scratch:

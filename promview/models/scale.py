@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 LEVEL_STEP = 3  # each level of a pyramid is this many times smaller than the last
 MOST_ZOOM = 4.0  # enlarging further shows the network nothing new
-_MOST_FITTED_ZOOM = 2.0
 
 
 @dataclass(frozen=True)
@@ -14,6 +13,7 @@ class Scale:
     zoom: float = 1.0  # working pixels to a photo's pixel
     # Where photos show much the same view at any resolution, each is brought to this many pixels.
     area: float | None = None
+    most_zoom: float = 2.0  # to reach that area
     levels: int = 1  # more than one where objects differ widely in size
     mirrored: bool = False  # whether the mirror image gives a second opinion
 
@@ -21,6 +21,7 @@ class Scale:
         if not (
             4 <= self.object_size <= 400
             and 0 < self.zoom <= MOST_ZOOM
+            and 0 < self.most_zoom <= MOST_ZOOM
             and (self.area is None or self.area >= 1)
             and self.levels in range(1, 5)
         ):
@@ -31,7 +32,7 @@ class Scale:
             return min(self.object_size / object_size, MOST_ZOOM)
         if self.area is None:
             return self.zoom
-        return quick_zoom(min(math.sqrt(self.area / (size[0] * size[1])), _MOST_FITTED_ZOOM))
+        return quick_zoom(min(math.sqrt(self.area / (size[0] * size[1])), self.most_zoom))
 
 
 def quick_zoom(zoom: float) -> float:

@@ -96,7 +96,7 @@ def _choose(run: Run, checks: Checks, strange: bool) -> _Basis:
     if strange:
         cause = "This photo is unlike those that the model was trained on."
     elif not any(given):
-        cause = "This model has no calibration on real photos."
+        cause = "This model has no calibration to give intervals from."
     elif _contradicted(given, checks):
         cause = "This survey’s checks contradict the model’s calibration."
     else:

@@ -73,8 +73,8 @@ class PracticeGuide(Banner):
     def _hint(self, still_open: int) -> str:
         if self._step == HEATMAP:
             return (
-                "Practice, 1 of 3: these quadrats are drawn, and the real model counts them. The "
-                "glow shows where it cannot tell two classes apart. Hold H to look underneath."
+                "Practice, 1 of 3: these quadrats are drawn, and the real model counts them. Its "
+                "glow is blue where it is sure and yellow where classes tie. Hold H to hide it."
             )
         if self._step == REVIEW:
             return (

@@ -198,7 +198,7 @@ class ReviewPage(Page):
         middle.setStretchFactor(self.stage, 1)
         left, right = panel("left", column(self.photos)), panel("right", column(self.sidebar))
         left.setFixedWidth(244)
-        right.setFixedWidth(316)
+        right.setFixedWidth(340)
         self.setLayout(row(left, middle, right, gap=0))
 
     def _connect_canvas(self, canvas: PhotoCanvas) -> None:
