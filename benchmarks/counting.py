@@ -1,22 +1,15 @@
-"""Counting, from photo files to stored regions, beside the first ten convolutions of VGG-16.
+"""Counting, from photo files to stored regions, beside the first ten convolutions of VGG-16."""
 
-python benchmarks/counting.py [--seals ../shared/data/seals/test] [--gigapixel]
-"""
-
-import argparse
+import functools
 import io
 import math
-import os
-import subprocess
-import sys
-import tempfile
+import shutil
 import time
-from pathlib import Path
 
 import cv2
 import numpy as np
-import psutil
 import torch
+from made_surveys import SEAL_TILES
 from PIL import Image
 from rows import compared
 from torch import nn
@@ -31,9 +24,9 @@ from promview.survey.opening import create_survey
 
 PHONE, AERIAL = (4032, 3024), (5760, 3840)
 VGG_INPUT = (1024, 768)
-SEAL_TILES = Path(__file__).resolve().parents[2] / "shared" / "data" / "seals" / "test"
 
 
+@functools.cache
 def vgg_seconds():
     layers, ins = [], 3
     for outs in (64, 64, 0, 128, 128, 0, 256, 256, 256, 0, 512, 512, 512):
@@ -74,6 +67,7 @@ def colony(tiles, size):
 
 
 def seconds_a_photo(model, files, count, folder):
+    shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     for number in range(count):
         # Bytes after a JPEG's end change nothing, but make each file a photo of its own.
@@ -87,54 +81,16 @@ def seconds_a_photo(model, files, count, folder):
         return (time.perf_counter() - start) / count, Scale(**counter.card.scale)
 
 
-def rows(scratch, tiles=SEAL_TILES):
-    """The row for `seals` needs the seal tiles, and is left out without them."""
-    vgg = vgg_seconds()
+def meadow(scratch):
     ours, _ = seconds_a_photo("meadow", [phone_photo(s) for s in (0, 1)], 24, scratch / "phone")
-    found = [compared("A 12 MP JPEG with meadow, file to stored regions", ours, vgg, 1 / 10)]
-    if tiles.is_dir():
-        ours, scale = seconds_a_photo("seals", [jpeg(colony(tiles, AERIAL))], 8, scratch / "air")
-        pixels = math.prod(zoomed(AERIAL, scale.zoom_for(AERIAL))) / math.prod(VGG_INPUT)
-        found.append(compared("A 22 MP aerial photo with seals", ours, vgg * pixels, 1 / 20))
-    return found
+    return [compared("a 12 MP JPEG with `meadow`, beside VGG", ours, vgg_seconds(), 1 / 10)]
 
 
-def gigapixel(scratch, tiles=SEAL_TILES):
-    """Seconds and peak megabytes of `promview count` on a mosaic of 32,000 × 32,000 pixels."""
-    import pyvips
-
-    folder = scratch / "mosaic"
-    folder.mkdir()
-    mosaic = pyvips.Image.new_from_array(colony(tiles, (3200, 3200))).replicate(10, 10)
-    mosaic.tiffsave(os.fspath(folder / "mosaic.tif"), compression="jpeg", tile=True, bigtiff=True)
-    script = "import sys; from promview.cli import main; sys.exit(main())"
-    options = ["count", folder, "--model", "seals", "--out", scratch / "counts.csv"]
-    start, peak = time.perf_counter(), 0
-    with psutil.Popen([sys.executable, "-c", script, *options]) as child:
-        while child.poll() is None:
-            peak = max(peak, child.memory_info().rss)
-            time.sleep(0.02)
-    if child.returncode:
-        raise subprocess.CalledProcessError(child.returncode, "promview count")
-    return time.perf_counter() - start, peak / 1e6
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seals", type=Path, default=SEAL_TILES)
-    parser.add_argument("--gigapixel", action="store_true")
-    args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["PROMVIEW_HOME"] = scratch
-        if args.gigapixel:
-            print("{:.0f} s, {:.0f} MB at most".format(*gigapixel(Path(scratch), args.seals)))
-            return
-        for row in rows(Path(scratch), args.seals):
-            print(
-                f"{row.work}: {row.ours:.0f} ms, VGG {row.baseline:.0f} ms, "
-                f"{1 / row.ratio:.1f} times faster (target {1 / row.target:.0f})"
-            )
-
-
-if __name__ == "__main__":
-    main()
+def seals(scratch):
+    """Left out where the seal tiles are absent."""
+    if not SEAL_TILES.is_dir():
+        return []
+    ours, scale = seconds_a_photo("seals", [jpeg(colony(SEAL_TILES, AERIAL))], 8, scratch / "air")
+    pixels = math.prod(zoomed(AERIAL, scale.zoom_for(AERIAL))) / math.prod(VGG_INPUT)
+    work = "a 22 MP photo with `seals`, beside VGG on as many pixels"
+    return [compared(work, ours, vgg_seconds() * pixels, 1 / 20)]

@@ -19,6 +19,7 @@ from promview.survey.results import Result
 from promview.survey.runs import Outcome, begin_run, store
 from promview.survey.scope import Scope
 
+SEAL_TILES = Path(__file__).resolve().parents[2] / "shared" / "data" / "seals" / "test"
 LARGE = (6000, 4000)
 MADE = Card("made", tuple(CLASSES), "0" * 64)
 VARIANTS = 20  # different results, which the photos take in turn

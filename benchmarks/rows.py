@@ -1,24 +1,29 @@
-"""One line of a benchmark's table."""
+"""One line of the benchmark's table, in Markdown."""
 
 from typing import NamedTuple
+
+HEADER = "| work | promview | baseline | result | target | met |\n" + "| --- " * 6 + "|"
 
 
 class Row(NamedTuple):
     work: str
     ours: float
     baseline: float
-    ratio: float  # ours over the baseline
-    target: float  # the most that the ratio should be
-    unit: str = "ms"
+    target: float  # the most that ours should be, as a multiple of the baseline
+    unit: str
 
     def __str__(self) -> str:
-        return (
-            f"{self.work}: {self.ours:.1f} {self.unit}, baseline {self.baseline:.1f}, "
-            f"ratio {self.ratio:.2f}, target at most {self.target:.2f}"
-        )
+        ratio = self.ours / self.baseline
+        if self.target < 1:
+            result = f"{1 / ratio:.1f} times faster", f"{1 / self.target:.0f}"
+        else:
+            result = f"{ratio:.2f} times", f"at most {self.target:g}"
+        figures = (f"{x:,.{int(x < 100)}f} {self.unit}" for x in (self.ours, self.baseline))
+        met = "yes" if ratio <= self.target else "**no**"
+        return f"| {' | '.join([self.work, *figures, *result, met])} |"
 
 
 def compared(work: str, ours: float, baseline: float, target: float, unit: str = "ms") -> Row:
     """Times are given in seconds."""
     scale = 1000 if unit == "ms" else 1
-    return Row(work, ours * scale, baseline * scale, ours / baseline, target, unit)
+    return Row(work, ours * scale, baseline * scale, target, unit)

@@ -1,28 +1,19 @@
-"""How a survey of 10,000 photos and 1,000,000 dots compares with one of a tenth of the size.
+"""How a survey of 10,000 photos and a million dots compares with one of a tenth of the size."""
 
-    python benchmarks/survey.py [scale|file_size ...] [--scratch DIR] [--cpu]
-
-`--cpu` times this thread in place of the clock, for a machine that is busy with other work;
-waiting for the disk then goes unmeasured.
-"""
-
-import argparse
 import multiprocessing
-import os
 import shutil
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from statistics import median
+from time import perf_counter as clock
 
 import psutil
-from made_surveys import large_photos, large_survey
+from made_surveys import SEAL_TILES, large_photos, large_survey
 from rows import Row, compared
 
 from promview.exchange.audit.export import export_survey
 from promview.exchange.audit.verify import verify_export
-from promview.models import catalogue
 from promview.models.counter import Choice
 from promview.practice.survey import draw_quadrats
 from promview.survey import queue, review
@@ -31,7 +22,6 @@ from promview.survey.details import set_details
 from promview.survey.opening import open_survey, snapshot
 
 SIZES = (10_000, 1_000)
-SEALS = Path(__file__).resolve().parents[2] / "shared" / "data" / "seals" / "test"
 
 
 def reviewed_survey(scratch: Path, photos: int) -> Path:
@@ -51,7 +41,7 @@ def reviewed_survey(scratch: Path, photos: int) -> Path:
     return folder
 
 
-def time_opening(folder: Path, clock) -> float:
+def time_opening(folder: Path) -> float:
     """Until all that the review page first shows has been read."""
     began = clock()
     with open_survey(folder) as survey:
@@ -60,7 +50,7 @@ def time_opening(folder: Path, clock) -> float:
         return clock() - began
 
 
-def time_decisions(folder: Path, clock, number: int = 30) -> list[float]:
+def time_decisions(folder: Path, number: int = 30) -> list[float]:
     """Settle a region, on disk, and fetch the next one and the new sums."""
     times = []
     with open_survey(folder) as survey:
@@ -74,7 +64,7 @@ def time_decisions(folder: Path, clock, number: int = 30) -> list[float]:
     return times
 
 
-def time_export(folder: Path, clock) -> tuple[float, float, float]:
+def time_export(folder: Path) -> tuple[float, float, float]:
     """Seconds to export in the usual formats and to verify, and the most megabytes in use."""
     process, used = psutil.Process(), [0]
 
@@ -91,15 +81,15 @@ def time_export(folder: Path, clock) -> tuple[float, float, float]:
         return exported - began, clock() - exported, max(used) / 1e6
 
 
-def scale(scratch: Path, clock) -> list[Row]:
+def scale(scratch: Path) -> list[Row]:
     folders = [reviewed_survey(scratch, photos) for photos in SIZES]
     # The sizes take turns, so that a busy spell falls on both.
-    opens = zip(*([time_opening(each, clock) for each in folders] for _ in range(9)), strict=True)
-    turns = [[median(time_decisions(each, clock)) for each in folders] for _ in range(3)]
+    opens = zip(*([time_opening(each) for each in folders] for _ in range(9)), strict=True)
+    turns = [[median(time_decisions(each)) for each in folders] for _ in range(3)]
     # Each in a fresh process, as from the window or the command line.
     spawn = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(1, spawn, max_tasks_per_child=1) as pool:
-        export, verify, memory = zip(*pool.map(time_export, folders, [clock] * 2), strict=True)
+        export, verify, memory = zip(*pool.map(time_export, folders), strict=True)
     beside = "10,000 photos, beside 1,000"
     return [
         compared(f"open {beside}", *map(median, opens), 1.5),
@@ -110,7 +100,7 @@ def scale(scratch: Path, clock) -> list[Row]:
     ]
 
 
-def file_size(scratch: Path, clock) -> list[Row]:
+def file_size(scratch: Path) -> list[Row]:
     """Real models' results, fully reviewed, beside 5% of the photos or 20 KB a photo."""
     quadrats = scratch / "quadrats"
     if not quadrats.exists():
@@ -118,12 +108,11 @@ def file_size(scratch: Path, clock) -> list[Row]:
     cases = [
         ("drawn 2 MP quadrats", "meadow", quadrats),
         ("drawn 24 MP quadrats", "meadow", large_photos(scratch / "six-large", 6)),
-        ("500-pixel seal tiles", "seals", SEALS),
+        ("500-pixel seal tiles", "seals", SEAL_TILES),
     ]
-    models, table = {card.name for card in catalogue.list_models()}, []
+    table = []
     for name, model, source in cases:
-        if model not in models or not source.is_dir():
-            print(f"Skipped the {name}: the photos or the model {model} are not here.")
+        if not source.is_dir():
             continue
         with tempfile.TemporaryDirectory(dir=scratch) as folder:
             for photo in source.rglob("*.jpg"):
@@ -138,28 +127,3 @@ def file_size(scratch: Path, clock) -> list[Row]:
         work = f"survey file a photo, {len(photos)} {name}, beside its allowance"
         table.append(compared(work, ours, allowed, 1, "KB"))
     return table
-
-
-PARTS = {part.__name__: part for part in (scale, file_size)}
-
-
-def rows(scratch: Path, parts=PARTS, clock=time.perf_counter) -> list[Row]:
-    """`scratch` takes the made photos and surveys, about 1 GB, which a later run reuses."""
-    os.environ["PROMVIEW_HOME"] = str(scratch / "home")
-    return [row for name in parts for row in PARTS[name](scratch, clock)]
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=list(PARTS))
-    parser.add_argument("--scratch", type=Path)
-    parser.add_argument("--cpu", action="store_true")
-    options = parser.parse_args()
-    clock = time.thread_time if options.cpu else time.perf_counter
-    with tempfile.TemporaryDirectory() as temporary:
-        for row in rows(options.scratch or Path(temporary), options.parts, clock):
-            print(row)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,21 +1,11 @@
-"""How quickly the window answers, each figure beside its baseline in the same run.
+"""How quickly the window answers."""
 
-    python benchmarks/window.py [launch|keys|gestures|size|memory ...] [--scratch DIR] [--cpu]
-
-On Linux without a screen, put `xvfb-run -a` in front. `--cpu` times the window's own thread in
-place of the clock, for a machine that is busy with other work; waiting then goes unmeasured.
-"""
-
-import argparse
-import os
 import shutil
 import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Callable
 from contextlib import contextmanager
-from pathlib import Path
+from time import perf_counter as clock
 
 import numpy as np
 import psutil
@@ -25,24 +15,26 @@ from PIL import Image
 from PySide6.QtCore import QEventLoop, QPointF, QRectF, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
-from rows import Row, compared
+from rows import compared
 
 from promview.models import catalogue
 from promview.models.counter import Choice
+from promview.ui import tasks
 from promview.ui.app import open_window
 from promview.ui.canvas.canvas import PhotoCanvas
 from promview.ui.canvas.dots import Dots
 from promview.ui.canvas.heat import Heat, Map
-from promview.ui.pictures import PhotoFile, forget_pictures
+from promview.ui.pictures import PhotoFile, forget_pictures, pictures
 
 PACE = 0.6  # seconds between a quick reviewer's keys
 CANVAS = (806, 566)  # as on a 1366 × 768 screen
-clock: Callable[[], float] = time.perf_counter
+
+app = pg.mkQApp()
 
 PLAIN_LAUNCH = """
-import time, pyqtgraph as pg
+import pyqtgraph as pg
 app = pg.mkQApp(); plot = pg.PlotWidget(); plot.show(); app.processEvents(); plot.repaint()
-print(time.process_time(), flush=True)
+print(flush=True)
 """
 OUR_LAUNCH = """
 import sys, time
@@ -56,7 +48,7 @@ while path and not (window.workspace and window.workspace.page.drawn):
     app.processEvents(); time.sleep(0.002)
 app.processEvents(); window.repaint()
 assert "torch" not in sys.modules
-print(time.process_time(), flush=True)
+print(flush=True)
 window.close()
 """
 
@@ -77,7 +69,7 @@ def window_on(folder):
     """The window on a copy of a folder's survey, so that every run starts alike."""
     copy = folder / ".benchmark.promview"
     shutil.copyfile(folder / "survey.promview", copy)
-    window = open_window(QApplication.instance(), None)
+    window = open_window(app, None)
     window.resize(1366, 730)
     window.activateWindow()
     idle(0.3)
@@ -105,11 +97,11 @@ def timed_key(window, key):
 
 def launch(scratch):
     def once(script, *arguments):
-        began = time.perf_counter()
+        began = clock()
         command = [sys.executable, "-c", script, *arguments]
         with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
-            cpu = float(child.stdout.readline())
-            return time.perf_counter() - began if clock is time.perf_counter else cpu
+            assert child.stdout.readline(), "it ended before it showed a window"
+            return clock() - began
 
     survey = large_survey(scratch / "1000", 1000)
     scripts = (PLAIN_LAUNCH,), (OUR_LAUNCH,), (OUR_LAUNCH, survey)
@@ -246,28 +238,28 @@ def memory(scratch, changes=1000):
     ]
 
 
-PARTS = {part.__name__: part for part in (launch, memory, keys, gestures, size)}
+def pages(scratch):
+    """Showing each other page, and drawing the first spot check."""
+    names = "grid", "spot_checks", "summary", "teach"
 
+    def ready():
+        while QApplication.processEvents() or tasks.busy() or pictures().busy:
+            time.sleep(0.001)
 
-def rows(scratch: Path, parts=PARTS) -> list[Row]:
-    """`scratch` takes the made photos and surveys, about 600 MB, which a later run reuses."""
-    os.environ["PROMVIEW_HOME"] = str(scratch / "home")
-    pg.mkQApp()
-    return [row for name in parts for row in PARTS[name](scratch)]
+    def measured(photos):
+        with window_on(large_survey(scratch / str(photos), photos)) as (window, _):
+            for name in names:
+                ready()
+                began = clock()
+                window.show_page(name)
+                if name == "spot_checks":
+                    ready()
+                    QTest.keyClick(window.windowHandle(), Qt.Key.Key_Return)
+                ready()
+                yield clock() - began
 
-
-def main():
-    global clock
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=list(PARTS))
-    parser.add_argument("--scratch", type=Path)
-    parser.add_argument("--cpu", action="store_true")
-    options = parser.parse_args()
-    clock = time.thread_time if options.cpu else clock
-    with tempfile.TemporaryDirectory() as temporary:
-        for row in rows(options.scratch or Path(temporary), options.parts):
-            print(row)
-
-
-if __name__ == "__main__":
-    main()
+    small, large = np.median([[[*measured(n)] for n in (1000, 10_000)] for _ in range(3)], axis=0)
+    return [
+        compared(f"the {name.replace('_', ' ')} page, 10,000 photos beside 1,000", ours, base, 11)
+        for name, ours, base in zip(names, large, small, strict=True)
+    ]
