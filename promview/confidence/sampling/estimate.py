@@ -60,7 +60,10 @@ def estimate(ground: Ground, checks: Fit, group: Ints | None = None) -> Estimate
     total = _borrowed(ground, checks, direct, group)
 
     bound = add_up(worst, group, groups)
-    floor, ceiling = np.maximum(confirmed, count - bound), count + bound
+    # Measured from the corrected prediction too, as a model may be out by a factor everywhere.
+    predicted = add_up(checks.predicted, group, groups)
+    floor = np.maximum(confirmed, np.minimum(count, predicted) - bound)
+    ceiling = np.maximum(count, predicted) + bound
     total = total.clip(floor, ceiling)
     low = np.minimum(direct - reach + np.minimum(lean, 0), total).clip(floor, ceiling)
     high = np.maximum(direct + reach + np.maximum(lean, 0), total).clip(floor, ceiling)
@@ -69,7 +72,7 @@ def estimate(ground: Ground, checks: Fit, group: Ints | None = None) -> Estimate
     supported = (checks.answered.sum(axis=0) >= FEWEST_FOR_INTERVAL) | (bound == 0)
     blank = np.where(supported, 0, np.nan)
     return Estimate(
-        total=np.where(overtaken, count, total) + blank,
+        total=np.where(overtaken, predicted.clip(floor, ceiling), total) + blank,
         low=np.where(overtaken, floor, low) + blank,
         high=np.where(overtaken, ceiling, high) + blank,
         checks=add_up(checks.answered, drawn, groups),

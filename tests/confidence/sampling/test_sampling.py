@@ -87,6 +87,20 @@ def test_naming_a_class_draws_more_of_its_cells():
     assert {each.photo: each.probability for each in draws}[1] > 0.65
 
 
+@pytest.mark.parametrize("factor", [0, 0.1, 4, 20])
+def test_a_model_that_is_out_by_a_factor_everywhere_is_corrected(factor):
+    random = np.random.default_rng(2)
+    truth = random.poisson(random.gamma(4.0, 10, (300, 1)))
+    covered = 0
+    for seed in range(20):
+        field = Field(random.poisson(factor * truth), truth, seed)
+        field.check(25)
+        found = field.estimate()
+        assert found.total[0, 0] == pytest.approx(truth.sum(), rel=0.4)
+        covered += found.low[0, 0] <= truth.sum() <= found.high[0, 0]
+    assert covered >= 18
+
+
 def _plain(field):
     field.check(25)
 
