@@ -60,7 +60,7 @@ def without_other_vehicles(photo: LabelledPhoto) -> LabelledPhoto:
 
 
 def main() -> None:
-    args = options(__doc__, BUNDLED / "drone-thermal.safetensors", minutes=25).parse_args()
+    args = options(__doc__, BUNDLED / "drone-thermal.safetensors", minutes=40).parse_args()
     train, calibration, test = (
         read_labels(args.data / part) for part in ("train", "calibration", "test")
     )

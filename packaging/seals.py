@@ -54,7 +54,7 @@ CARD = Card(
 
 
 def main() -> None:
-    args = options(__doc__, BUNDLED / "seals.safetensors", minutes=30).parse_args()
+    args = options(__doc__, BUNDLED / "seals.safetensors", minutes=50).parse_args()
     train, calibration, test = (
         [within(photo, FRAME) for photo in read_labels(args.data / part)]
         for part in ("train", "calibration", "test")

@@ -19,6 +19,7 @@ from promview.models.training.freezing import freeze
 from promview.models.training.scenes import Source, Stream
 from promview.models.training.sizing import TYPICAL
 from promview.models.training.teach import TRUNK
+from promview.models.votes import Pooling
 from promview.photos.reading import read_pixels
 
 REGIMEN = Regimen(
@@ -30,6 +31,8 @@ CARD = Card(
     checksum="",
     summary="The centres and sizes of objects of any kind. A start for teaching, not a counter.",
     scale=asdict(Scale(TYPICAL)),
+    # A model taught on a dozen photos is too unsure of the objects in new ones.
+    pooling=asdict(Pooling(bias=0.6)),
     trained_on="Drawn objects of many kinds, crowded and half hidden, over photos of vegetation.",
     credits=(
         imagenet.CREDIT,
@@ -50,7 +53,7 @@ def scenes(data: Path, font: Path) -> Source:
 
 
 def main() -> None:
-    parser = options(__doc__, TRUNK, minutes=25)
+    parser = options(__doc__, TRUNK, minutes=20)
     font = Path("/usr/share/fonts/truetype/noto/NotoColorEmoji.ttf")
     parser.add_argument("--font", type=Path, default=font, help="NotoColorEmoji.ttf")
     args = parser.parse_args()

@@ -28,7 +28,6 @@ class Regimen:
     # Depthwise kernels hold few weights, yet their gradients take a processor longer than the rest.
     frozen_depthwise: bool = False
     frozen_statistics: bool = False  # batch norm keeps what it learnt before
-    prominence: float = 0.0
     variety: Variety = field(default_factory=Variety)
 
 
@@ -91,7 +90,7 @@ class Fitting:
         with torch.autocast(self.device.type, torch.bfloat16, has_fast_bfloat16(self.device)):
             output = _as_one_sheet(self.network, views)
         objects = objects.to(self.device, non_blocking=queued)
-        loss = counting_loss(output, known, objects, self.regimen.prominence)
+        loss = counting_loss(output, known, objects)
         self._optimiser.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(self._learning, 5.0, foreach=self.device.type != "mps")

@@ -11,11 +11,11 @@ _NARROWEST_CORE = 6.0  # input pixels; wide enough that the nearest cell is alwa
 _TYPICAL_CORE = 5.0  # cells
 
 
-def counting_loss(output: Tensor, known: Tensor, objects: Tensor, prominence: float = 0) -> Tensor:
+def counting_loss(output: Tensor, known: Tensor, objects: Tensor) -> Tensor:
     """The loss per object.
 
     `known` [B, rows, columns] marks cells where every object is labelled, and `objects` [B, N, 4]
-    holds x, y, size and class. `prominence` weighs a term that penalises contested mass.
+    holds x, y, size and class.
     """
     cells = Cells.of(output)
     batch, _, rows, columns = output.shape
@@ -50,9 +50,4 @@ def counting_loss(output: Tensor, known: Tensor, objects: Tensor, prominence: fl
         cells.classes, kind.long(), reduction="none", label_smoothing=0.005
     )
     total = total + (voting * (misplaced + missized + 1.5 * mistaken)).sum()
-
-    if prominence:
-        density = cells.presence.sigmoid().detach() * cells.classes.softmax(dim=1)
-        rho = density / (density.amax(dim=1, keepdim=True) + 1e-12)
-        total = total + prominence * ((density * (1 - rho)).sum(dim=1) * weight).sum()
     return total / (voting.sum() + batch)
