@@ -55,7 +55,9 @@ def estimate(ground: Ground, checks: Fit, group: Ints | None = None) -> Estimate
     noise, lean = _noise(checks, drawn, groups)
     unseen = _unseen(checks, severity, worst, group, groups)
     skips = add_up(checks.unanswered, drawn, groups) * np.sqrt(checks.dispersion.clip(0.1)) * HARDER
-    reach = np.hypot(noise, unseen) + skips
+    # Once much of the ground is checked, the error lies in a few cells and no longer averages out.
+    checked = ratio(checks.answered.sum(axis=0), checks.answered.sum(axis=0) + ground.open.sum())
+    reach = (1 - checked) * np.hypot(noise, unseen) + checked * (noise + unseen) + skips
     direct = add_up(checks.totals, group, groups)
     total = _borrowed(ground, checks, direct, group)
 
