@@ -4,6 +4,7 @@ Nothing heavy is imported until a command runs, so the window and `--help` open 
 """
 
 import argparse
+import io
 import logging
 import math
 import multiprocessing
@@ -24,6 +25,8 @@ Exit status: 0 done; 1 some photos failed, or an export is not intact; 2 nothing
 def main(argv: Sequence[str] | None = None) -> int:
     multiprocessing.freeze_support()
     words = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot take every name
+        sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="promview: %(message)s")
     parser, commands = _parser()
     try:

@@ -1,6 +1,7 @@
 """Reading the text and JSON files that users bring, within stated limits."""
 
 import json
+import re
 import unicodedata
 from pathlib import Path
 from typing import Any
@@ -52,3 +53,8 @@ def read_json(path: Path, limit: int = LARGEST_DOCUMENT) -> Any:
 def folded(text: str) -> str:
     """A name without the differences that typing makes: case, width, spacing, accents' coding."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def one_line(text: str) -> str:
+    """Text without control characters, line breaks or spare spaces."""
+    return " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", text).split())

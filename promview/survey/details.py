@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from promview.documents import folded
+from promview.documents import folded, one_line
 from promview.errors import PromviewError
 from promview.photos.finding import natural_order
 from promview.survey.dates import calendar_order, iso_date
@@ -150,7 +150,7 @@ def field_name(typed: str) -> str:
 
 def clean(field: str, typed: str) -> str:
     """A value as it is stored, or PromviewError where it cannot be understood."""
-    text = " ".join(unicodedata.normalize("NFC", typed).split())
+    text = one_line(unicodedata.normalize("NFC", typed))
     if len(text) > LONGEST_TEXT:
         raise PromviewError(f"The {field} is longer than {LONGEST_TEXT:,} letters.")
     if text and field == AREA:

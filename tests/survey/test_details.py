@@ -110,3 +110,7 @@ def test_a_mosaics_area_is_its_own_less_no_data(tmp_path):
             np.array([0, 280, 600]), np.array([0, 190, 400]), (600, 400)
         )
         assert cells[0, 0] == 0 and cells[1, 1] > 0.99
+
+
+def test_padding_from_a_fixed_width_export_makes_no_other_site():
+    assert details.clean("site", "Cove\x00\x00 ") == "Cove"

@@ -1,7 +1,6 @@
 """What a label file says, before its photos are found and its coordinates are made upright."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -9,7 +8,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
-from promview.documents import folded
+from promview.documents import folded, one_line
 from promview.errors import PromviewError
 
 IGNORE = "ignore"  # the class of a box around an unclear area
@@ -34,7 +33,7 @@ class Marks:
 
     def add(self, name: Any, x: Any, y: Any, width: float = 0.0, height: float = 0.0) -> None:
         """Add an object by its centre. One without extent is a point."""
-        if not isinstance(name, str | int) or not tidy(str(name)):
+        if not isinstance(name, str | int) or not one_line(str(name)):
             raise ValueError("an object has no class")
         self.classes.append(str(name))
         extent = (width, height) if width > 0 and height > 0 else (math.nan, math.nan)
@@ -62,12 +61,7 @@ class LabelFile:
 
 def class_key(name: str) -> str:
     """What two spellings of one class have in common."""
-    return folded(tidy(name)).rstrip(".")
-
-
-def tidy(name: str) -> str:
-    """A class's name on one line, without control characters."""
-    return " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", name).split())
+    return folded(one_line(name)).rstrip(".")
 
 
 def number(value: Any) -> float:

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from promview.documents import folded
+from promview.documents import folded, one_line
 from promview.errors import PromviewError
 from promview.exchange.labels.json_formats import read_json_labels
-from promview.exchange.labels.marks import IGNORE, LabelFile, Marks, class_key, tidy
+from promview.exchange.labels.marks import IGNORE, LabelFile, Marks, class_key
 from promview.exchange.labels.photo_index import PhotoIndex, in_different_folders
 from promview.exchange.labels.placing import Notes, place
 from promview.exchange.labels.table_format import TABLE, read_table_labels
@@ -202,9 +202,9 @@ def _presumed_empty(files: list[LabelFile], index: PhotoIndex) -> set[str]:
 
 def _spellings(files: list[LabelFile]) -> dict[str, str]:
     """Each spelling of a class, to its commonest one."""
-    uses = Counter({name: 0 for file in files for name in file.classes if tidy(name)})
+    uses = Counter({name: 0 for file in files for name in file.classes if one_line(name)})
     uses.update(name for file in files for marks in file.photos for name in marks.classes)
-    commonest = {class_key(name): tidy(name) for name, _ in uses.most_common()[::-1]}
+    commonest = {class_key(name): one_line(name) for name, _ in uses.most_common()[::-1]}
     return {name: commonest[class_key(name)] for name in uses}
 
 
