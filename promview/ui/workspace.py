@@ -18,6 +18,7 @@ from promview.ui.widgets import ShortLabel, button, column, literal, panel, row,
 
 SAYING_MS = 6000
 TITLE_WIDTH = 224
+WATCH_AFTER_MS = 500  # the first photo is drawn before the folder is looked through
 
 
 class Workspace(QWidget):
@@ -55,7 +56,7 @@ class Workspace(QWidget):
         controller.page_wanted.connect(self.show_page)
         controller.said.connect(self._say)
         self._follow_survey()
-        QTimer.singleShot(0, self, self._watch_the_field)
+        QTimer.singleShot(WATCH_AFTER_MS, self, self._watch_the_field)
 
     @property
     def page(self) -> Page:
@@ -94,7 +95,6 @@ class Workspace(QWidget):
             self.page.refresh()
 
     def _watch_the_field(self) -> None:
-        """Put off until the first photo is on its way, as nobody waits for these notices."""
         from promview.ui.field.notices import FieldNotices
 
         if not self.controller.signalsBlocked():  # the survey may have been closed meanwhile

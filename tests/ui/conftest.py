@@ -178,8 +178,9 @@ def nothing_leaks(qapp):
 
 
 @pytest.fixture
-def surveyor(qtbot, nothing_leaks):
+def surveyor(qtbot, nothing_leaks, monkeypatch):
     """At the start page."""
+    monkeypatch.setattr("promview.ui.workspace.WATCH_AFTER_MS", 0)
     apply_theme()
     someone = Surveyor(qtbot)
     yield someone
