@@ -13,6 +13,7 @@ from made_surveys import large_survey, made_density
 from rows import compared
 
 from promview import api
+from promview.practice.drawing.quadrat import CLASSES
 from promview.practice.survey import TRUTH, draw_quadrats
 
 
@@ -83,7 +84,7 @@ def calls(scratch):
         ),
         compared(
             "`api.analyse`, 5,000 objects beside 500",
-            *(seconds(partial(api.analyse, each), 3) for each in maps),
+            *(seconds(partial(api.analyse, each, CLASSES), 3) for each in maps),
             11,
         ),
         compared(
