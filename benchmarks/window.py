@@ -64,6 +64,12 @@ def until(condition):
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
 
+def megabytes():
+    """In use by the window and the processes that it has started."""
+    window = psutil.Process()
+    return sum(each.memory_info().rss for each in (window, *window.children())) / 1e6
+
+
 @contextmanager
 def window_on(folder):
     """The window on a copy of a folder's survey, so that every run starts alike."""
@@ -116,7 +122,7 @@ def keys(scratch, presses=100, model=catalogue.DEFAULT):
     """Forty 24 MP photos hold a queue, and a model is counting 600 more."""
     folder = large_photos(scratch / "keys", 640)
     count_as_made(folder, 40, 300, catalogue.read_card(Choice(model)))
-    times, plain, visited = [], [], []
+    times, plain, visited, used = [], [], [], []
     with window_on(folder) as (window, _):
         counting = window.workspace.controller.counting
         until(lambda: counting.job.done)
@@ -124,6 +130,7 @@ def keys(scratch, presses=100, model=catalogue.DEFAULT):
             idle(PACE)
             times.append(timed_key(window, Qt.Key.Key_Return))
             visited.append(window.workspace.controller.photo)
+            used.append(megabytes())
         view, item = plain_view(), pg.ImageItem(axisOrder="row-major")
         view.centralWidget.addItem(item)
         for path in sorted(folder.glob("*.jpg"))[:10]:
@@ -135,7 +142,12 @@ def keys(scratch, presses=100, model=catalogue.DEFAULT):
         assert counting.job, "counting ended before the keys did"
     hops = np.mean(np.array(visited[1:]) != visited[:-1])
     work = f"key to next region, 95th percentile ({hops:.0%} in another photo)"
-    return [compared(work, np.percentile(times, 95), np.percentile(plain, 95), 0.1)]
+    return [
+        compared(work, np.percentile(times, 95), np.percentile(plain, 95), 0.1),
+        compared(
+            "most memory meanwhile, with the counter's, beside 1 GB", max(used), 1000, 1, "MB"
+        ),
+    ]
 
 
 def plain_view():
@@ -224,7 +236,7 @@ def memory(scratch, changes=1000):
             timed_key(window, way)
             if change % 5 == 0:
                 timed_key(window, Qt.Key.Key_Return)
-            used.append(psutil.Process().memory_info().rss / 1e6)
+            used.append(megabytes())
     early, late = max(used[changes // 10 : changes // 5]), max(used[-changes // 10 :])
     return [
         compared("most memory on 24 MP photos, beside 1 GB", max(used), 1000, 1, "MB"),

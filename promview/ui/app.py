@@ -1,5 +1,6 @@
 """Starting the window."""
 
+import ctypes
 import gc
 import signal
 import sys
@@ -13,6 +14,7 @@ from promview.ui.trouble import reporting_errors
 from promview.ui.window import MainWindow
 
 COLLECT_MS = 2000
+_M_ARENA_MAX = -8  # from glibc's malloc.h
 
 
 def run(path: Path | None, practice: bool = False) -> int:
@@ -25,6 +27,9 @@ def run(path: Path | None, practice: bool = False) -> int:
 
 
 def open_window(app: QApplication, path: Path | None, practice: bool = False) -> MainWindow:
+    if sys.platform == "linux":
+        # With a heap for each thread, the pictures freed in one never make room in another.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     # Python would collect garbage on whichever thread is running, but Qt's objects must be
     # destroyed on this one.
     gc.disable()
