@@ -110,6 +110,7 @@ def encode(value: Any) -> str:
 def create(path: Path, settings: dict[str, Any]) -> None:
     with explained(path), closing(sqlite3.connect(path)) as connection:
         connection.executescript(
+            "PRAGMA page_size = 1024;"  # each table and index takes a page, however small
             f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
             f"BEGIN; {_SCHEMA}"
         )

@@ -70,9 +70,8 @@ def _pack_density(density: Density, object_size: float) -> bytes:
     for channel, stored in zip(values, levels, strict=True):
         kept = channel >= floor
         stored[kept] = 1 + np.rint(np.log(channel[kept] / floor) / np.log(_STEP)).clip(0, 254)
-    return _pack(
-        {"levels": levels, "totals": totals, "size": density.size, "object_size": object_size}
-    )
+    arrays = {"levels": levels, "totals": totals, "size": density.size, "object_size": object_size}
+    return _pack(arrays, zlib.Z_RLE)  # a map is mostly runs of empty ground
 
 
 def unpack_density(packed: bytes) -> Density:
@@ -87,8 +86,10 @@ def unpack_density(packed: bytes) -> Density:
     return Density(values, (width, height), float(arrays["object_size"][0]))
 
 
-def _pack(arrays: dict[str, Any]) -> bytes:
-    return zlib.compress(save({k: np.ascontiguousarray(v) for k, v in arrays.items()}), level=3)
+def _pack(arrays: dict[str, Any], strategy: int = zlib.Z_DEFAULT_STRATEGY) -> bytes:
+    packer = zlib.compressobj(3, strategy=strategy)
+    plain = save({name: np.ascontiguousarray(values) for name, values in arrays.items()})
+    return packer.compress(plain) + packer.flush()
 
 
 def _unpack(packed: bytes) -> dict[str, NDArray[Any]]:

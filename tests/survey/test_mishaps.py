@@ -196,10 +196,11 @@ def test_a_damaged_backup_is_passed_over_and_the_photos_are_counted_again(review
 def test_without_a_backup_what_can_be_read_is_saved_and_the_rest_is_named(reviewed):
     file, _ = reviewed
     shutil.rmtree(data_folder() / "backups")
-    content = file.read_bytes()
     with closing(sqlite3.connect(file)) as connection:
         body = connection.execute("SELECT body FROM log WHERE position = 21").fetchone()[0].encode()
-    file.write_bytes(content.replace(body, body.replace(b"bull", b"bulk")))
+    start = body[:100]  # the rest may lie on another page
+    content = file.read_bytes()
+    file.write_bytes(content.replace(start, start.swapcase()))
     report = restore(file)
     assert (report.decisions, report.lost, report.lost_in) == (20, 13, ["a.jpg"])
     assert "13 of the log’s entries could not be brought back" in report.text()
