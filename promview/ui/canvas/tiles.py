@@ -1,6 +1,7 @@
 """The photo itself, drawn from the level of its pyramid that suits the zoom."""
 
 from collections.abc import Hashable, Iterator
+from itertools import islice, product
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF
@@ -62,12 +63,22 @@ class Tiles:
             overview = Tile(self._photo, self._coarsest, 0, 0)
             self.preparing = overview.picture(ahead=True) is None and self._photo.is_mosaic
             self._missing.update([overview, *missing])
-            # Until the wanted tiles come, whatever other levels are at hand stand in for them.
-            for other in [*range(self._coarsest, level, -1), *([level - 1] if level else [])]:
-                for tile in self._covering(view, other):
-                    _draw(painter, view, tile, pictures().kept(tile))
         for tile, picture in wanted.items():
+            if picture is None:
+                self._stand_in(painter, view, tile)
             _draw(painter, view, tile, picture)
+
+    def _stand_in(self, painter: QPainter, view: View, tile: Tile) -> None:
+        """Until a tile comes, draw its place from whatever other levels are at hand."""
+        photo, level, column, row = tile
+        ups = range(1, self._coarsest - level + 1)
+        coarser = (Tile(photo, level + up, column >> up, row >> up) for up in ups)
+        nearest = islice((each for each in coarser if pictures().kept(each)), 1)
+        quarters = product((2 * column, 2 * column + 1), (2 * row, 2 * row + 1))
+        painter.setClipRect(_place(view, tile))
+        for other in [*nearest, *(Tile(photo, level - 1, *each) for each in quarters)]:
+            _draw(painter, view, other, pictures().kept(other))
+        painter.setClipping(False)
 
     def _level(self, view: View) -> int:
         level = min(level_for(view.scale * view.ratio), self._coarsest)
@@ -89,8 +100,12 @@ class Tiles:
 
 def _draw(painter: QPainter, view: View, tile: Tile, picture: QImage | None) -> None:
     if picture is not None:
-        # Edges on whole device pixels leave no seam between tiles.
-        place = view.rectangle(tile.box)
-        corners = place.topLeft(), place.bottomRight()
-        first, last = (QPointF((each * view.ratio).toPoint()) / view.ratio for each in corners)
-        painter.drawImage(QRectF(first, last), picture)
+        painter.drawImage(_place(view, tile), picture)
+
+
+def _place(view: View, tile: Tile) -> QRectF:
+    """Edges on whole device pixels leave no seam between tiles."""
+    place = view.rectangle(tile.box)
+    corners = place.topLeft(), place.bottomRight()
+    first, last = (QPointF((each * view.ratio).toPoint()) / view.ratio for each in corners)
+    return QRectF(first, last)
