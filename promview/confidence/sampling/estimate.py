@@ -56,8 +56,8 @@ def estimate(ground: Ground, checks: Fit, group: Ints | None = None) -> Estimate
     unseen = _unseen(checks, severity, worst, group, groups)
     skips = add_up(checks.unanswered, drawn, groups) * np.sqrt(checks.dispersion.clip(0.1)) * HARDER
     # Once much of the ground is checked, the error lies in a few cells and no longer averages out.
-    checked = ratio(checks.answered.sum(axis=0), checks.answered.sum(axis=0) + ground.open.sum())
-    reach = (1 - checked) * np.hypot(noise, unseen) + checked * (noise + unseen) + skips
+    reach = (1 - checks.checked) * np.hypot(noise, unseen) + checks.checked * (noise + unseen)
+    reach += skips
     direct = add_up(checks.totals, group, groups)
     total = _borrowed(ground, checks, direct, group)
 

@@ -36,6 +36,7 @@ class Fit:
     answered: Bools  # [T, C]
     terms: Floats  # [T, C] what each draw's error adds to the total
     unanswered: Floats  # [T, C] what a skipped cell would add if it erred by its scatter
+    checked: Floats  # [C] the share of the cells to draw from that have been answered
     effective: Floats  # [C] the number of equally weighted checks that these are worth
     dilution: Floats  # [C] the weight of all draws over that of the answered ones
     next_share: Floats  # [C] what one more check would weigh, beside all of these
@@ -95,6 +96,7 @@ def fit(ground: Ground, ledger: Ledger, found: Floats, waiting: Bools | None = N
         answered=answered[order],
         terms=terms[order],
         unanswered=((leverage + 1) * prediction[..., SCATTER] * (~answered & (weight > 0)))[order],
+        checked=answered.sum(axis=0) / (len(draws) + ground.open.sum()),
         effective=ratio(used.sum(axis=0) ** 2, (used**2).sum(axis=0)),
         dilution=ratio(weight.sum(axis=0), used.sum(axis=0)),
         next_share=ratio(shrinkage**2 / ledger.draws[-1].spread, used.sum(axis=0)),
@@ -107,7 +109,7 @@ def _without_draws(ground: Ground) -> Fit:
     count = ground.sums[..., CONFIRMED] + ground.sums[..., DOTS]
     none, zero = np.zeros((0, ground.classes)), np.zeros(ground.classes)
     photo = np.zeros(0, int)
-    return Fit(count, count, 0 * count, photo, none > 0, none, none, *[zero] * 5)
+    return Fit(count, count, 0 * count, photo, none > 0, none, none, *[zero] * 6)
 
 
 def _regress(
