@@ -26,10 +26,10 @@ def draw_icon(path: Path) -> None:
     image.save(str(path))
 
 
-def strip_torch(app: Path) -> None:
-    """Its symbol tables are a fifth of its size."""
-    for library in app.rglob("libtorch_*.so"):
-        subprocess.run(["strip", "--strip-unneeded", library], check=True)
+def strip_symbols(app: Path) -> None:
+    """Only where they are large: strip breaks the libraries that a wheel's maker has patched."""
+    for pattern in "libtorch_*.so", "libpython3*", "lib-dynload/*.so", "kiwisolver/*.so":
+        subprocess.run(["strip", "--strip-unneeded", *app.rglob(pattern)], check=True)
 
 
 def compress(app: Path) -> Path:
@@ -38,7 +38,9 @@ def compress(app: Path) -> Path:
         return Path(shutil.make_archive(str(DIST / name), "zip", DIST, app.name))
     archive = DIST / f"{name}.tar.xz"
     # The filter for x86 machine code saves a tenth.
-    packer = ["-I", "xz -T0 --x86 --lzma2=preset=6"] if sys.platform == "linux" else ["-J"]
+    packer = (
+        ["-I", "xz -T0 --x86 --lzma2=preset=6,dict=64MiB"] if sys.platform == "linux" else ["-J"]
+    )
     subprocess.run(["tar", *packer, "-cf", archive, "-C", DIST, app.name], check=True)
     return archive
 
@@ -56,7 +58,7 @@ def main() -> None:
     write_notices(inside / "THIRD-PARTY-NOTICES.txt", BUILD / "promview" / "COLLECT-00.toc")
     shutil.copytree(ROOT / "docs", inside / "manual")
     if sys.platform == "linux":
-        strip_torch(app)
+        strip_symbols(app)
     if sys.platform == "darwin":
         subprocess.run(["codesign", "--force", "--deep", "--sign", "-", app], check=True)
     archive = compress(app)

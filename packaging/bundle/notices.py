@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 
-from promview.models.catalogue import BUNDLED
+from promview.files import RESOURCES
 from promview.models.model_file import SUFFIX, read_card
 
 _LICENCE_FILE = re.compile(r"(?i)(licen[cs]e|copying|notice)(?!.*\.(py|pyc|pyi|json)$)")
@@ -27,11 +27,11 @@ folder, which you may replace with your own builds; their source is at the addre
 def write_notices(path: Path, contents: Path) -> None:
     """`contents` is PyInstaller's table of the files that it collected."""
     collected = ast.literal_eval(contents.read_text(encoding="utf-8"))[0]
-    modules = ast.literal_eval(contents.with_name("PYZ-00.toc").read_text(encoding="utf-8"))[1]
     if banned := [name for name, _, kind in collected if _is_gpl_only(name, kind)]:
         sys.exit(f"These GPL-only files must not be shipped: {', '.join(banned)}")
-    sources = {Path(source) for _, source, _ in [*collected, *modules] if source}
-    sections = [*_models(), *_python(), *_packages(sources), *_system_libraries(sources)]
+    sources = {Path(source) for _, source, _ in collected if source}
+    packages = _packages({Path(name) for name, _, _ in collected})
+    sections = [*_models(), *_python(), *packages, *_system_libraries(sources)]
     parts = (f"{'=' * 80}\n{title}\n{'=' * 80}\n{text}" for title, text in sections)
     path.write_text("\n\n".join([_PREFACE, *parts]), encoding="utf-8")
 
@@ -45,9 +45,9 @@ def _text(path: Path) -> str:
 
 
 def _models() -> Iterator[tuple[str, str]]:
-    for file in sorted(BUNDLED.rglob(f"*{SUFFIX}")):
+    for file in sorted(RESOURCES.rglob(f"*{SUFFIX}")):
         card = read_card(file)
-        yield f"The {card.name} model", "\n".join(card.credits)
+        yield f"Model: {card.name}", "\n".join(card.credits)
 
 
 def _python() -> Iterator[tuple[str, str]]:
@@ -56,10 +56,13 @@ def _python() -> Iterator[tuple[str, str]]:
     yield "Python", _text(files[0]) if files else "https://docs.python.org/3/license.html"
 
 
-def _packages(sources: set[Path]) -> Iterator[tuple[str, str]]:
+def _packages(shipped: set[Path]) -> Iterator[tuple[str, str]]:
+    """Those with any file in the app, where a module lies compiled under its own name."""
+    stems = {path.with_suffix("") for path in shipped}
     for package in sorted(metadata.distributions(), key=lambda each: each.name.lower()):
         files = [Path(str(file.locate())) for file in package.files or []]
-        if package.name == "promview" or sources.isdisjoint(files):
+        own = {Path(file).with_suffix("") for file in package.files or []}
+        if package.name == "promview" or stems.isdisjoint(own):
             continue
         about = package.metadata
         terms = about.get("License-Expression") or about.get("License") or ""

@@ -14,12 +14,19 @@ UNWANTED_MODULES = [
     *("readline", "_gdbm", "dbm.gnu", "dbm.ndbm", "tkinter", "IPython", "pandas", "transformers"),
     *("pytest", "hypothesis", "mypy", "huggingface_hub", "lxml", "pyqtgraph.examples"),
     *("pyqtgraph.opengl", "torch.utils.tensorboard", "onnxruntime.transformers"),
+    *("_pytest", "networkx", "pygments", "rich", "chardet", "charset_normalizer", "fsspec"),
+    *("requests", "urllib3", "yaml", "jinja2", "PIL._avif", "PIL.AvifImagePlugin", "onnx.reference"),
+    *(f"scipy.{name}" for name in ("stats", "io", "interpolate", "signal", "integrate", "ndimage")),
     *("PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick"),
 ]
 UNWANTED_FILES = re.compile(
     r"torch/(test|include)/|torch/bin/(?!torch_shm_manager)|torch/lib/.*test"
     r"|PySide6/(Qt/)?translations/|plugins/(egldeviceintegrations|generic|tls|networkinformation)/"
     r"|(?i:virtualkeyboard|qpdf|eglfs|qvnc|qlinuxfb|qgtk3)|Qt6?(Quick|Qml|Pdf|Network)"
+    r"|/lib(gtk|gdk|atk|atspi|cairo|pango|pixman|epoxy|thai|datrie)"  # only qgtk3 needs these
+    r"|torch/_inductor/(codegen|fx_passes|kernel)/|torch/_vendor/quack/"
+    # Of these, the compiled modules are enough. torch reads only the source of its settings.
+    r"|torch/(_dynamo|_inductor|_functorch|testing|distributed|ao|onnx|fx)/(?!.*config).*\.py$"
     r"|mpl-data/sample_data/|cv2/data/.*\.xml|onnx/backend/test/"
 )
 # Qt links to these even where it draws without them, and a minimal Linux lacks them.
@@ -36,11 +43,13 @@ analysis = Analysis(
     ],
     hooksconfig={"matplotlib": {"backends": ["Agg"]}},
     excludes=UNWANTED_MODULES,
+    # As loose files, the modules take a third of the room in the download.
+    noarchive=True,
 )
 
 
 def wanted(files):
-    return [file for file in files if not UNWANTED_FILES.search(Path(file[1]).as_posix())]
+    return [file for file in files if not UNWANTED_FILES.search("/" + Path(file[0]).as_posix())]
 
 
 binaries, datas = wanted(analysis.binaries), wanted(analysis.datas)
