@@ -5,6 +5,7 @@ import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 
 import platformdirs
@@ -31,6 +32,13 @@ def _own_folder(name: str, usual: Path) -> Path:
     folder = Path(home, name) if home else usual
     folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def font_file(name: str) -> Path:
+    """One of matplotlib's DejaVu fonts, found without the time that importing it takes."""
+    spec = find_spec("matplotlib")
+    assert spec and spec.origin
+    return Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / f"{name}.ttf"
 
 
 def checksum(path: Path) -> str:

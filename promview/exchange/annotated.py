@@ -4,8 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
@@ -13,7 +11,7 @@ from promview.errors import PromviewError
 from promview.exchange.audit.layout import counted_dots
 from promview.exchange.audit.options import Progress
 from promview.exchange.audit.package import ANNOTATED, PHOTOS, Package
-from promview.files import checksum
+from promview.files import checksum, font_file
 from promview.geometry import Area
 from promview.photos.header import read_header
 from promview.photos.pyramid import Pyramids, fitted, is_mosaic
@@ -26,13 +24,6 @@ from promview.survey.survey import Survey
 _SMALLEST_SIDE = 800  # smaller photos are enlarged, so that marks and legend can be read
 _IMAGE_SIDE = 3000
 _INK = "#14181a"
-
-
-def font_file(name: str) -> Path:
-    """One of matplotlib's DejaVu fonts, found without the time that importing it takes."""
-    spec = find_spec("matplotlib")
-    assert spec and spec.origin
-    return Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / f"{name}.ttf"
 
 
 def write_images(survey: Survey, package: Package, progress: Progress) -> list[str]:

@@ -5,10 +5,19 @@ from itertools import product
 from string import Template
 
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontDatabase,
+    QFontInfo,
+    QIcon,
+    QPainter,
+    QPalette,
+    QPixmap,
+)
 from PySide6.QtWidgets import QApplication
 
-from promview.files import RESOURCES, data_folder
+from promview.files import RESOURCES, data_folder, font_file
 
 ICONS = RESOURCES / "icons"
 _OPACITIES = {QIcon.Mode.Normal: 1.0, QIcon.Mode.Disabled: 0.35}
@@ -104,6 +113,10 @@ def apply_theme() -> None:
     sheet = Template((RESOURCES / "window.qss").read_text(encoding="utf-8"))
     if not app.styleSheet():
         app.setStyle("Fusion")
+        if not QFontInfo(app.font()).family():  # a minimal Linux has no fonts at all
+            for name in "DejaVuSans", "DejaVuSans-Bold":
+                QFontDatabase.addApplicationFont(str(font_file(name)))
+            app.setFont(QFont("DejaVu Sans"))
     app.setPalette(_palette(look))
     app.setStyleSheet(sheet.substitute(asdict(look), icons=ICONS.as_posix()))
 

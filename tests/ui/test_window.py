@@ -182,3 +182,17 @@ def test_launch_imports_nothing_slow():
     code = "import sys, promview.ui.app; print(*sys.modules)"
     imported = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert not imported & {"torch", "scipy", "cv2", "pyvips", "matplotlib", "reportlab", "h5py"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have fonts")
+def test_a_computer_without_fonts_still_shows_text(tmp_path, monkeypatch):
+    (tmp_path / "fonts.conf").write_text("<fontconfig/>")
+    monkeypatch.setenv("FONTCONFIG_FILE", str(tmp_path / "fonts.conf"))
+    code = """
+from PySide6.QtWidgets import QApplication
+from promview.ui.app import open_window
+window = open_window(QApplication([]), None)
+print(window.fontInfo().family())
+window.close()
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "DejaVu Sans\n"

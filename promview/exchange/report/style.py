@@ -16,7 +16,7 @@ from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.platypus import Paragraph, Table
 
-from promview.exchange.annotated import font_file
+from promview.files import font_file
 
 Flowable = Any  # reportlab has no types
 
