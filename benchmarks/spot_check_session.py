@@ -2,15 +2,17 @@
 
     python benchmarks/spot_check_session.py DATA/seals/test [--model NAME]
 
-It answers from the labels, and counts its keys and clicks. The draws are the app's own, so no two
-runs are the same.
+It answers from the labels, exports and verifies, and counts its keys and clicks. The draws are the
+app's own, so no two runs are the same.
 """
 
 import argparse
 import tempfile
+import time
 from collections import Counter
 from itertools import compress
 from pathlib import Path
+from statistics import median
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
@@ -18,6 +20,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from spot_check_cases import SEAL_FRAME
 
+from promview.exchange.audit.verify import verify_export
 from promview.exchange.labels.reading import read_labels
 from promview.models.counter import Choice
 from promview.survey import review
@@ -25,6 +28,7 @@ from promview.survey.counting import count_survey
 from promview.survey.opening import create_survey
 from promview.ui import tasks
 from promview.ui.app import open_window
+from promview.ui.export.dialog import ExportDialog
 from promview.ui.pictures import pictures
 
 
@@ -32,15 +36,15 @@ class ScriptedReviewer:
     def __init__(self, window, labels):
         self.window, self.labels = window, labels
         self.keys = self.clicks = 0
+        self.waits = []  # seconds from each check's last key to the next cell
 
     @property
     def page(self):
         return self.window.workspace.page
 
     def wait(self):
-        QTest.qWait(1)
-        while tasks.busy() or pictures().busy:
-            QTest.qWait(5)
+        while QApplication.processEvents() or tasks.busy() or pictures().busy:
+            time.sleep(0.002)  # QTest.qWait would keep Python's other threads waiting too
 
     def press(self, *keys):
         for key in keys:
@@ -80,7 +84,15 @@ class ScriptedReviewer:
     def finish_the_check(self):
         check = self.page.session.check
         while self.page.session.check == check:
+            began = time.perf_counter()
             self.press("Return")
+        self.waits.append(time.perf_counter() - began)
+
+    def export(self, out):
+        self.press("Ctrl+E")
+        self.window.findChild(ExportDialog).form.folder.line.setText(str(out))
+        self.press("Return")
+        return verify_export(out).message
 
 
 def start(folder, choice, file):
@@ -111,6 +123,7 @@ def main():
             reviewer.dot_the_cell()
             reviewer.finish_the_check()
         standing = reviewer.page.session.standing
+        verdict = reviewer.export(Path(scratch, "export"))
         reviewer.window.close()
     truth = Counter(
         name
@@ -118,6 +131,7 @@ def main():
         for name in compress(photo.classes, SEAL_FRAME.contains(photo.xy))
     )
     print(f"{standing.progress.checks} checks, {reviewer.keys} keys, {reviewer.clicks} clicks")
+    print(f"{1000 * median(reviewer.waits):.0f} ms from one cell to the next. {verdict}")
     for total in standing.totals:
         print(
             f"{total.class_name}: {total.estimate:.0f} ({total.low:.0f} to {total.high:.0f}),"
