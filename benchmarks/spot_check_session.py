@@ -7,6 +7,7 @@ app's own, so no two runs are the same.
 """
 
 import argparse
+import os
 import tempfile
 import time
 from collections import Counter
@@ -115,6 +116,7 @@ def main():
     parser.add_argument("--model", default="seals")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
+        os.environ["PROMVIEW_HOME"] = scratch
         reviewer = start(options.folder, Choice(options.model), Path(scratch, "seals.promview"))
         reviewer.press("Ctrl+3")
         reviewer.name_the_aim()

@@ -32,6 +32,18 @@ class Card:
     # Measured figures by name, and under "measured_on" the photos that they come from.
     accuracy: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def accuracy_in_words(self) -> str:
+        measured = self.accuracy
+        if measured.get("mae_count") is None:
+            return "Not measured."
+        text = f"Mean absolute error {measured['mae_count']:.3f} for a class in a photo"
+        if measured.get("relative_error") is not None:
+            text += f"; the errors add up to {measured['relative_error']:.1%} of the true total"
+        if "measured_on" in measured:
+            text += f". Measured on {measured['measured_on']}"
+        return f"{text}."
+
     def to_json(self) -> str:
         return json.dumps(asdict(self), ensure_ascii=False)
 

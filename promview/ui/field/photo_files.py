@@ -95,7 +95,7 @@ class PhotoFilesDialog(FieldDialog):
             [QTreeWidgetItem([p.path, _STATES[p.file]]) for p in self._photos]
         )
         self.rows.setCurrentIndex(self.rows.model().index(0, 0))
-        about = "Photos are known by their content, so they can be moved and renamed."
+        about = "No photo is missing or altered. Moved or renamed ones are found by their content."
         if not folder.is_dir():
             about = "The photos’ folder is not where it was. Plug its drive in, or find it."
         elif self._photos:

@@ -81,7 +81,13 @@ class ModelsDialog(QDialog):
             self._about.clear()
             return
         card = self._card
-        parts = card.summary, f"Classes: {', '.join(card.classes)}", card.trained_on, *card.cautions
+        parts = (
+            card.summary,
+            f"Classes: {', '.join(card.classes)}",
+            *card.cautions,
+            f"Accuracy: {card.accuracy_in_words}",
+            card.trained_on and f"Trained on: {card.trained_on}",
+        )
         self._about.setText("\n\n".join(filter(None, parts)))
         self._delete.setEnabled(catalogue.model_path(card.name).parent == catalogue.taught_folder())
 
