@@ -155,7 +155,7 @@ class TeachPanel(SidePanel):
         usable = [e for id, e in examples.photos.items() if e.vouched and id not in outdated]
         whole = sum(example.whole for example in usable)
         parts = f" and parts of {len(usable) - whole:,}" if len(usable) > whole else ""
-        aim = f" Aim for about {ENOUGH_PHOTOS}." if whole < ENOUGH_PHOTOS else ""
+        aim = f" Aim for about {ENOUGH_PHOTOS} photos." if whole < ENOUGH_PHOTOS else ""
         dots = counted(examples.counts.total(), "dot")
         self._stock.setText(f"{dots}, in {counted(whole, 'complete photo')}{parts}.{aim}")
         self._outdated.setVisible(bool(outdated))
