@@ -15,10 +15,13 @@ UNWANTED_MODULES = [
     *("pytest", "hypothesis", "mypy", "huggingface_hub", "lxml", "pyqtgraph.examples"),
     *("pyqtgraph.opengl", "torch.utils.tensorboard", "onnxruntime.transformers"),
     *("_pytest", "networkx", "pygments", "rich", "chardet", "charset_normalizer", "fsspec"),
-    *("requests", "urllib3", "yaml", "jinja2", "PIL._avif", "PIL.AvifImagePlugin", "onnx.reference"),
+    *("requests", "urllib3", "jinja2", "PIL._avif", "PIL.AvifImagePlugin", "onnx.reference"),
     *(f"scipy.{name}" for name in ("stats", "io", "interpolate", "signal", "integrate", "ndimage")),
     *("PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick"),
 ]
+SOURCE = "".join(file.read_text("utf-8") for file in (ROOT / "promview").rglob("*.py"))
+if needed := re.findall(rf"(?m)^ *(?:from|import) ({'|'.join(UNWANTED_MODULES)})\b", SOURCE):
+    sys.exit(f"promview imports what the app would leave out: {', '.join(needed)}")
 UNWANTED_FILES = re.compile(
     r"torch/(test|include)/|torch/bin/(?!torch_shm_manager)|torch/lib/.*test"
     r"|PySide6/(Qt/)?translations/|plugins/(egldeviceintegrations|generic|tls|networkinformation)/"
