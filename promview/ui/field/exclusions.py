@@ -32,7 +32,8 @@ class ReasonDialog(FieldDialog):
         if line := self.reason.lineEdit():
             line.setPlaceholderText("Reason")
             line.setMaxLength(500)
-            line.setCompleter(None)  # it would lengthen a typed reason, and swallow Enter
+            # It would lengthen a typed reason, and swallow Enter.
+            line.setCompleter(None)  # type: ignore[arg-type, unused-ignore]
         buttons = [None, button("Cancel", self.reject), main_button("Leave out", self._leave_out)]
         self.fill([self.reason], buttons, (440, 0))
 

@@ -206,7 +206,8 @@ def test_peoples_text_stays_text_in_every_format(field_survey, export):
     in_workbook = {cell.value for cell in book["Counts"]["B"]}
     assert {text for text in AWKWARD if "\x07" not in text} <= in_workbook
     layer = json.loads((out.folder / "photos.geojson").read_bytes())
-    assert set(AWKWARD) <= set(layer["features"][0]["properties"].values())
+    as_details = {text.removesuffix(" \x07") for text in AWKWARD}  # no control characters
+    assert as_details <= set(layer["features"][0]["properties"].values())
     for text in (*AWKWARD[:6], "<script> & </para>", "<i>=Me</i>", "Łąka", "[U+1F33C]"):
         assert text in report_text(out)
     with DwCAReader(str(out.folder / "darwin-core.zip")) as archive:
