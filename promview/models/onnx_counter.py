@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -127,6 +128,8 @@ def _shifted(cells: slice, by: int) -> slice:
 
 
 def _open(content: bytes, name: str) -> Any:
+    # onnxruntime's uploader starts as it is imported, before any call can turn it off.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     try:
         import onnx
         import onnxruntime
@@ -138,7 +141,7 @@ def _open(content: bytes, name: str) -> Any:
     options.log_severity_level = 4  # Failures are raised, and need not be printed as well.
     options.add_session_config_entry("session.load_model_format", "ONNX")
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    onnxruntime.disable_telemetry_events()
+    onnxruntime.disable_telemetry_events()  # Windows's own tracing ignores the variable
     try:
         _check_self_contained(onnx.load_model_from_string(content), name)
         return onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])

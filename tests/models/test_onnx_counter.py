@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -105,3 +107,16 @@ def test_a_damaged_model_and_a_missing_card_are_named(tmp_path):
     (tmp_path / "other.json").write_text('{"classes": ["a", "b"]}')
     with pytest.raises(PromviewError, match="not a usable ONNX model"):
         open_counter(choice)
+
+
+def test_onnxruntime_keeps_no_telemetry_to_send(tmp_path, tmp_path_factory, pixels):
+    """Left on, it stores a device's id and a queue of events in the home folder."""
+    counter_for(tmp_path, blurring_model(), density_factor=1000)
+    home = tmp_path_factory.mktemp("user")
+    # Nothing is inherited: it also stays quiet where a variable says that this is a CI job.
+    environment = {"HOME": str(home), "PROMVIEW_HOME": str(tmp_path / "home")}
+    count = ["count", ".", "--model", "other.onnx", "--out", "counts.csv"]
+    subprocess.run(
+        [sys.executable, "-m", "promview", *count], cwd=tmp_path, env=environment, check=True
+    )
+    assert not list(home.rglob("*"))
