@@ -39,6 +39,7 @@ class ModelsDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._cards: list[Card] = []
         self.names = QListWidget()
+        self.names.setProperty("role", "names")
         self.names.setAccessibleName("Models")
         self.names.setFixedWidth(190)
         self.names.currentRowChanged.connect(self._describe)
