@@ -19,7 +19,7 @@ from promview.models.training.scenes import Shelf
 from promview.photos.labels import LabelledPhoto
 
 ZOOM = 1.5  # a person is only about 16 pixels across
-SCALE = Scale(object_size=26, zoom=ZOOM)
+SCALE = Scale(object_size=26, zoom=ZOOM, mirrored=True)
 REGIMEN = Regimen(
     batch=16,
     rate=2e-3,
@@ -60,7 +60,7 @@ def without_other_vehicles(photo: LabelledPhoto) -> LabelledPhoto:
 
 
 def main() -> None:
-    args = options(__doc__, BUNDLED / "drone-thermal.safetensors", minutes=40).parse_args()
+    args = options(__doc__, BUNDLED / "drone-thermal.safetensors", minutes=110).parse_args()
     train, calibration, test = (
         read_labels(args.data / part) for part in ("train", "calibration", "test")
     )
