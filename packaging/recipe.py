@@ -24,6 +24,9 @@ def options(description: str | None, out: Path, minutes: float) -> argparse.Argu
     parser.add_argument("--minutes", type=float, default=minutes, help="default: %(default)s")
     parser.add_argument("--start", type=Path, help="train these weights further, at half the rate")
     parser.add_argument(
+        "--blend", action="store_true", help="keep the mean of the weights before and after"
+    )
+    parser.add_argument(
         "--weights",
         type=Path,
         default=WORK / out.name,
@@ -41,6 +44,8 @@ def trained(
     """
     if args.weights.exists():
         return Network.of(load_file(args.weights), classes)
+    if args.blend and not args.start:
+        raise SystemExit("--blend needs --start.")
     if args.start:
         regimen = replace(regimen, rate=regimen.rate / 2)
     start = Network.of(load_file(args.start), classes) if args.start else imagenet_network(classes)
@@ -54,7 +59,11 @@ def trained(
             if int(done * 100) > bar.n:
                 checkpoint.keep(fitting)
                 bar.update(int(done * 100) - bar.n)
-    save_file(fitting.average.weights(), args.weights)
+    weights = fitting.average.weights()
+    if args.blend:
+        before = load_file(args.start)
+        weights = {name: (values + before[name]) / 2 for name, values in weights.items()}
+    save_file(weights, args.weights)
     checkpoint.discard()
     print(f"Trained on {fitting.steps * regimen.batch:,} views.")
-    return fitting.average
+    return Network.of(weights, classes)

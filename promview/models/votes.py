@@ -21,8 +21,8 @@ _NARROWEST_BLOB = 0.6  # cells; any narrower and a centre between cells is lost
 _FAINTEST_MASS = 0.01
 _EMPHASIS = 4  # a vote weighs its sureness to this power, so the surest cells speak for an object
 _SURE_WHOLE = 0.5
-# Shares of an object's size: how far its middle reaches, and how large a part of it can look.
-_MIDDLE, _LARGEST_PART = 0.3, 0.6
+# Shares of an object's size: how far from its centre a part lies, and how large it can look there.
+_PARTS = ((0.3, 0.6), (0.5, 0.4))
 
 
 @dataclass(frozen=True)
@@ -80,12 +80,13 @@ class Votes:
         return Votes(*(column[kept] for column in vars(self).values()))
 
     def apart_from(self, coarser: "Votes") -> "Votes":
-        """Without the votes for the middle of a far larger object, such as a daisy's disc."""
+        """Without the votes for parts of a far larger object, such as a daisy's disc or rays."""
         wholes = coarser.where(coarser.sureness > _SURE_WHOLE)
-        part = np.zeros(len(self.size), bool)
-        near = KDTree(self.xy).query_ball_point(wholes.xy, _MIDDLE * wholes.size)
-        for inside, size in zip(near, wholes.size, strict=True):
-            part[inside] |= self.size[inside] < _LARGEST_PART * size
+        part, tree = np.zeros(len(self.size), bool), KDTree(self.xy)
+        for reach, largest in _PARTS:
+            near = tree.query_ball_point(wholes.xy, reach * wholes.size)
+            for inside, size in zip(near, wholes.size, strict=True):
+                part[inside] |= self.size[inside] < largest * size
         return self.where(~part)
 
     def leaning(self, lean: float, typical_size: float) -> "Votes":

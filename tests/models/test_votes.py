@@ -70,9 +70,10 @@ def test_a_vote_for_the_middle_of_a_far_larger_object_is_dropped():
             np.array(xy, float), np.array(size, float), ones * sureness, ones[:, None], ones
         )
 
-    # A daisy's disc, the same daisy, and a small neighbour at its rim.
-    finer = votes([(102, 100), (100, 100), (145, 100)], [30, 85, 30], 0.9)
-    assert finer.apart_from(votes([(100, 100)], [100], 0.9)).xy[:, 0].tolist() == [100, 145]
-    assert len(finer.apart_from(votes([(100, 100)], [100], 0.2)).xy) == 3
-    assert len(finer.apart_from(Votes.none(1)).xy) == 3
+    # A daisy's disc, its rays, the same daisy, a neighbour on its rim and a small one beyond.
+    places = [(x, 100) for x in (102, 140, 100, 145, 155)]
+    finer = votes(places, [30, 30, 85, 50, 30], 0.9)
+    assert finer.apart_from(votes([(100, 100)], [100], 0.9)).xy[:, 0].tolist() == [100, 145, 155]
+    assert len(finer.apart_from(votes([(100, 100)], [100], 0.2)).xy) == 5
+    assert len(finer.apart_from(Votes.none(1)).xy) == 5
     assert len(Votes.none(1).apart_from(finer).xy) == 0
