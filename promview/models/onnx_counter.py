@@ -135,7 +135,7 @@ def _open(content: bytes, name: str) -> Any:
         import onnxruntime
     except ImportError as error:
         raise PromviewError(
-            "ONNX models need an extra package. Install it with: pip install “promview[onnx]”"
+            "ONNX models need two more packages. Install them with: pip install onnx onnxruntime"
         ) from error
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4  # Failures are raised, and need not be printed as well.
