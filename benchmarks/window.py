@@ -28,6 +28,7 @@ from promview.ui.pictures import PhotoFile, forget_pictures, pictures
 
 PACE = 0.6  # seconds between a quick reviewer's keys
 CANVAS = (806, 566)  # as on a 1366 × 768 screen
+BUSY_FOLDER = 1500  # photos; enough that counting outlasts the keys on a quick processor
 
 app = pg.mkQApp()
 
@@ -119,8 +120,8 @@ def launch(scratch):
 
 
 def keys(scratch, presses=100, model=catalogue.DEFAULT):
-    """Forty 24 MP photos hold a queue, and a model is counting 600 more."""
-    folder = large_photos(scratch / "keys", 640)
+    """Forty 24 MP photos hold a queue, and a model is counting the rest."""
+    folder = large_photos(scratch / "keys", BUSY_FOLDER)
     count_as_made(folder, 40, 300, catalogue.read_card(Choice(model)))
     times, plain, visited, used = [], [], [], []
     with window_on(folder) as (window, _):
@@ -161,7 +162,7 @@ def plain_view():
 
 def gestures(scratch):
     """Zooming in, panning about and zooming out, at the steps of a touchpad."""
-    path = large_photos(scratch / "keys", 640) / "00000.jpg"
+    path = large_photos(scratch / "keys", BUSY_FOLDER) / "00000.jpg"
     density, random = made_density(0, LARGE, 5000), np.random.default_rng(0)
     xy, kind = random.random((5000, 2)) * LARGE, random.integers(0, 4, 5000)
     colours = ["#56b4e9", "#f5a300", "#f781bf", "#00c08b"]

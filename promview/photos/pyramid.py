@@ -126,15 +126,21 @@ class Pyramids:
                 held = [n for n in range(level) if (header, n) in self._levels]
                 finer = self._levels[header, held[-1]] if held else None
             size = level_size(header.size, level)
+            with self._guard:
+                self._make_room(3 * math.prod(size))
             if finer is None:
                 pixels = read_pixels(header.path, size)
             else:
                 pixels = resized(vips().Image.new_from_array(finer), size).numpy()
             with self._guard:
+                self._make_room(pixels.nbytes)  # another thread may have taken it meanwhile
                 self._levels[header, level] = pixels
-                while sum(kept.nbytes for kept in self._levels.values()) > self._memory_bytes:
-                    self._levels.popitem(last=False)
             return pixels
+
+    def _make_room(self, needed: int) -> None:
+        room = max(0, self._memory_bytes - needed)
+        while sum(kept.nbytes for kept in self._levels.values()) > room:
+            self._levels.popitem(last=False)
 
     def _mosaic(self, header: Header) -> Path:
         def write(to: bytes) -> None:

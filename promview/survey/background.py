@@ -9,6 +9,7 @@ import time
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+from promview import heap
 from promview.errors import PromviewError
 from promview.models.card import Card
 from promview.models.counter import Choice
@@ -108,6 +109,7 @@ class Counting:
 def _count(
     pipe: "Connection[_Message, None]", choice: Choice, folder: Path, todo: list[Job]
 ) -> None:
+    heap.share_one_heap()  # before any library starts a thread
     from promview.models.catalogue import open_counter
     from promview.survey.counting import count_photos
 

@@ -1,6 +1,5 @@
 """Starting the window."""
 
-import ctypes
 import gc
 import signal
 import sys
@@ -9,12 +8,12 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
+from promview import heap
 from promview.ui.theme import apply_theme, icon
 from promview.ui.trouble import reporting_errors
 from promview.ui.window import MainWindow
 
 COLLECT_MS = 2000
-_M_ARENA_MAX = -8  # from glibc's malloc.h
 
 
 def run(path: Path | None, practice: bool = False) -> int:
@@ -27,9 +26,8 @@ def run(path: Path | None, practice: bool = False) -> int:
 
 
 def open_window(app: QApplication, path: Path | None, practice: bool = False) -> MainWindow:
-    if sys.platform == "linux":
-        # With a heap for each thread, the pictures freed in one never make room in another.
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    heap.share_one_heap()
+    heap.give_back_large_blocks()
     # Python would collect garbage on whichever thread is running, but Qt's objects must be
     # destroyed on this one.
     gc.disable()

@@ -13,7 +13,7 @@ from promview.geometry import Box
 from promview.photos.pyramid import MOSAIC_PIXELS, Pyramids
 from promview.ui.loader import Loader
 
-PICTURE_BYTES = 100_000_000
+PICTURE_BYTES = 90_000_000
 DECODED_BYTES = 160_000_000  # two 24 MP photos
 THUMBNAIL = 160  # pixels along the longer side
 
@@ -43,7 +43,7 @@ def pictures() -> Loader[QImage]:
 @cache
 def thumbnails() -> Loader[QImage]:
     """Apart from the pictures, so that scrolling a list never holds up the canvas."""
-    return Loader(PICTURE_BYTES // 5, QImage.sizeInBytes)
+    return Loader(PICTURE_BYTES // 8, QImage.sizeInBytes)
 
 
 def forget_pictures() -> None:

@@ -16,7 +16,7 @@ from promview.ui.loader import Loader
 from promview.ui.review.session import Session
 from promview.ui.survey_dots import SurveyDots
 
-DENSITY_BYTES = 60_000_000
+DENSITY_BYTES = 45_000_000
 REGION_COLOURS = {"open": "white", "unsure": UNSURE, "settled": SETTLED}
 
 
