@@ -33,3 +33,13 @@ def test_the_truth_says_where_the_flowers_are():
             seen.add(head.class_name)
         assert any(head.wear > 0.5 for head in quadrat.heads)
     assert seen == set(CLASSES)
+
+
+def test_unknown_species_are_drawn_on_request_under_their_own_names():
+    quadrat = draw_quadrat(1, (800, 600), unknown=True)
+    others = [head for head in quadrat.heads if head.class_name not in CLASSES]
+    assert {head.class_name for head in others} == {"knapweed", "cranesbill"}
+    for head in others:
+        x, y, reach = round(head.x), round(head.y), round(head.size / 3)
+        patch = quadrat.pixels[y - reach : y + reach, x - reach : x + reach].astype(int)
+        assert (patch[..., 2] > patch[..., 1] + 30).mean() > 0.08, head  # nothing else is so blue

@@ -170,10 +170,49 @@ def white_clover(sprite: Sprite, wear: float) -> None:
     sprite.florets(spine, breadth, tones * sprite.lit(florets, 0.13), np.array([0.8, 0.8, 0.66]))
 
 
+def knapweed(sprite: Sprite, wear: float) -> None:
+    """A purple brush of thin florets."""
+    random = sprite.random
+    sprite.beads(np.zeros((1, 3)), 0.42, np.array([[92.0, 36, 88]]))
+    profile = np.array([0.4, 0.5, 0.7, 1, 0.8, 0.2]) * random.uniform(0.05, 0.065)
+    purple = brush.mix((196, 62, 176), (172, 74, 200), random.random(1))[0]
+    for end, count in ((1, 26), (0.82, 30), (0.6, 26), (0.38, 18), (0.2, 9)):
+        spine = sprite.rays(count, end * 0.2, end, (1 - end) * 0.5 + wear * 0.4, 0.2 + wear * 0.2)
+        spine = spine[random.random(count) > wear * 0.35]
+        tones = brush.mix(purple, (236, 168, 228), random.random(len(spine)) * (0.55 - end * 0.2))
+        tones = brush.mix(tones, (140, 100, 84), random.random(len(spine)) * wear * 0.7)
+        tones *= sprite.lit(spine[:, -1], 0.12)
+        sprite.florets(spine, np.tile(profile, (len(spine), 1)), tones, np.array([0.8, 0.68, 0.8]))
+
+
+def cranesbill(sprite: Sprite, wear: float) -> None:
+    """Five broad blue petals, veined from a pale throat."""
+    random = sprite.random
+    angle = (np.arange(5) + random.normal(0, 0.04 + wear * 0.1, 5)) * 2 * np.pi / 5
+    along = np.array([0.04, 0.25, 0.5, 0.72, 0.88, 0.97, 1])
+    rise = np.broadcast_to((0.25 + wear * 0.4) * along**1.5, (5, len(along)))
+    spine = np.dstack([brush.heading(angle)[:, None] * along[:, None], rise])
+    breadth = np.array([0.05, 0.2, 0.36, 0.42, 0.35, 0.2, 0.04]) * random.uniform(0.9, 1.1, (5, 1))
+    blue = brush.mix((92, 112, 226), (122, 122, 232), random.random(1))[0]
+    tones = brush.mix(blue, (190, 190, 226), random.random(5) * (0.15 + wear * 0.5))
+    tones *= sprite.lit(-spine[:, -1], 0.12)
+    sprite.florets(spine, breadth * (1 - wear * 0.3), tones, np.array([0.86, 0.86, 0.93]))
+    veins = sprite.rays(20, 0.1, 0.6, 0.12, 0.02)
+    pale = np.tile([206.0, 204, 244], (20, 1))
+    sprite.florets(veins, np.tile(np.linspace(0.025, 0.004, 6), (20, 1)), pale, np.ones(3))
+    _boss(sprite, 0.13, (226, 226, 232), (176, 196, 140))
+    sprite.beads(sprite.rays(8, 0.1, 0.24, 0.2, 0.2)[:, -1], 0.035, np.full((8, 3), (52.0, 40, 84)))
+
+
 # Each class's painter, and the width of an ordinary head in millimetres.
 SPECIES: dict[str, tuple[Callable[[Sprite, float], None], float]] = {
     "daisy": (daisy, 25),
     "yellow composite": (yellow_composite, 33),
     "seed clock": (seed_clock, 40),
     "white clover": (white_clover, 21),
+}
+# Likewise, for species that `meadow` has no name for.
+UNKNOWN_SPECIES: dict[str, tuple[Callable[[Sprite, float], None], float]] = {
+    "knapweed": (knapweed, 31),
+    "cranesbill": (cranesbill, 28),
 }

@@ -9,10 +9,12 @@ from numpy.random import Generator
 from promview.arrays import Floats, Pixels
 from promview.practice.drawing import brush
 from promview.practice.drawing.brush import Canvas
-from promview.practice.drawing.heads import SPECIES, Sprite
+from promview.practice.drawing.heads import SPECIES, UNKNOWN_SPECIES, Sprite
 from promview.practice.drawing.sward import Sward
 
 CLASSES = tuple(SPECIES)
+_PAINTERS = SPECIES | UNKNOWN_SPECIES
+_USUAL_HEADS = dict(zip(_PAINTERS, (27, 11, 6, 21, 9, 6), strict=True))
 _GROUND_WIDTH = 540  # millimetres along the picture's longer side
 _FRAME_INSET = 19  # millimetres from the picture's edge to the middle of the frame's pipe
 _HEAD_LEVEL = 205
@@ -34,11 +36,16 @@ class Quadrat:
     frame_area: float  # square metres
 
 
-def draw_quadrat(seed: int, size: tuple[int, int] = (1600, 1200)) -> Quadrat:
-    """Draw a quadrat of `size` (width, height). A seed gives the same picture every time."""
+def draw_quadrat(
+    seed: int, size: tuple[int, int] = (1600, 1200), *, unknown: bool = False
+) -> Quadrat:
+    """Draw a quadrat of `size` (width, height). A seed gives the same picture every time.
+
+    With `unknown`, species that `meadow` has no name for grow among its own.
+    """
     random = np.random.default_rng(seed)
     sward = Sward.sow(random, size, max(size) / _GROUND_WIDTH)
-    heads = _plant(sward)
+    heads = _plant(sward, tuple(_PAINTERS) if unknown else CLASSES)
 
     canvas = sward.ground()
     sward.trefoils(canvas, random.uniform(300, 900), 85)
@@ -58,22 +65,22 @@ def draw_quadrat(seed: int, size: tuple[int, int] = (1600, 1200)) -> Quadrat:
     return Quadrat(_light(sward, canvas), heads, round(float(inside.prod()) / 1e6, 2))
 
 
-def _plant(sward: Sward) -> tuple[Head, ...]:
+def _plant(sward: Sward, species: tuple[str, ...]) -> tuple[Head, ...]:
     """Heads in loose patches of one species, with a few worn ones pressed against a neighbour."""
     random, extent = sward.random, np.array(sward.size)
     heads: list[Head] = []
 
     def add(class_name: str, place: Floats, wear: float, gap: float) -> None:
-        width = SPECIES[class_name][1] * sward.scale * random.uniform(0.78, 1.18)
+        width = _PAINTERS[class_name][1] * sward.scale * random.uniform(0.78, 1.18)
         margin = (_FRAME_INSET + 9) * sward.scale + width / 2
         x, y = place.tolist()
         clear = all(np.hypot(x - h.x, y - h.y) > gap * (width + h.size) / 2 for h in heads)
         if clear and np.all((place > margin) & (place < extent - margin)):
             heads.append(Head(class_name, x, y, width, wear))
 
-    for class_name, usual in zip(CLASSES, (27, 11, 6, 21), strict=True):
+    for class_name in species:
         patches = random.uniform(0.08, 0.92, (5, 2)) * extent
-        for _ in range(random.poisson(usual * random.uniform(0.6, 1.45))):
+        for _ in range(random.poisson(_USUAL_HEADS[class_name] * random.uniform(0.6, 1.45))):
             place = random.normal(random.choice(patches), 55 * sward.scale)
             add(class_name, place, _wear(random), 0.75)
     for index in random.permutation(len(heads))[:4]:
@@ -95,7 +102,7 @@ def _open(sward: Sward, canvas: Canvas, head: Head, level: float) -> None:
     random = sward.random
     tilt = min(abs(random.normal(0, 0.42)) + head.wear * 0.3, 1.05)
     sprite = Sprite(random, head.size, tilt)
-    SPECIES[head.class_name][0](sprite, head.wear)
+    _PAINTERS[head.class_name][0](sprite, head.wear)
     centre = np.array([head.x, head.y])
     stalk = centre - np.outer([0, 1], sprite.rotation[:2, 2]) * 45 * sward.scale
     brush.stroke(canvas, stalk[None], (132, 160, 72, 170), head.size / 18)
