@@ -20,7 +20,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from promview.arrays import Floats, Ints
+from promview.arrays import Bools, Floats, Ints
 from promview.confidence.sampling.cells import CONFIRMED, DOTS, SCATTER, CellTable
 from promview.confidence.sampling.fit import Fit, add_up, ratio
 
@@ -34,6 +34,7 @@ NEIGHBOURS = 0.5  # how far the variance is read from neighbouring draws rather 
 HARDER = 1.5  # skipped cells may all be wrong one way, and by this many times the usual error
 WORST = 3.0  # no photo is taken to have more errors than this in every cell
 SHRINKAGE = 2.0  # a group that expects this many checks leans equally on its own and on the others'
+_FIELLER_STEPS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,47 +59,121 @@ class Estimate:
         return np.where(self.total > 0, ratio(reach, self.total), nothing)
 
 
-def estimate(table: CellTable, checks: Fit, group: Ints | None = None) -> Estimate:
-    """`group` [P] numbers each photo's group from 0. Without it, group 0 is the survey."""
-    if group is None:
-        group = (~table.present).astype(int)
-    groups, drawn = int(group.max()) + 1, group[checks.photo]
-    confirmed = add_up(table.sums[..., CONFIRMED], group, groups)
-    count = confirmed + add_up(table.sums[..., DOTS], group, groups)
+class _Sums:
+    """Adds values [P, C] up into the K weighted sums of each of G groups."""
+
+    def __init__(self, table: CellTable, group: Ints | None, weights: Floats | None) -> None:
+        self.group = (~table.present).astype(int) if group is None else group
+        self.groups = int(self.group.max()) + 1
+        self.weights = np.eye(table.classes) if weights is None else np.asarray(weights, float)
+
+    def each(self, values: Floats, photo: Ints | slice = slice(None), power: int = 0) -> Floats:
+        """[N, K] for rows of these photos. A `power` takes that of the weights' sizes instead."""
+        weights = self.weights if self.weights.ndim == 2 else self.weights[photo]
+        weights = np.abs(weights) ** power if power else weights
+        return values @ weights if weights.ndim == 2 else np.einsum("nc,nck->nk", values, weights)
+
+    def of(self, values: Floats, photo: Ints | slice = slice(None), power: int = 0) -> Floats:
+        return add_up(self.each(values, photo, power), self.group[photo], self.groups)
+
+    def by_class(self, values: Floats) -> Floats:
+        return add_up(values, self.group, self.groups)
+
+    def shares(self, size: Floats) -> Floats:
+        """[P, C] each photo's part of its group's `size`."""
+        return ratio(size, self.by_class(size)[self.group])
+
+    def every_class(self, true: Bools) -> Bools:
+        """[G, K] whether this [G, C] holds of every class that a sum takes in."""
+        return self.of(1.0 * ~true[self.group], power=1) == 0
+
+
+def estimate(
+    table: CellTable, checks: Fit, group: Ints | None = None, weights: Floats | None = None
+) -> Estimate:
+    """Each group's total of each class, or its K sums under `weights` [C, K] or [P, C, K].
+
+    `group` [P] numbers each photo's group from 0. Without it, group 0 is the survey.
+    """
+    sums = _Sums(table, group, weights)
+    group, groups, drawn = sums.group, sums.groups, sums.group[checks.photo]
+    confirmed = table.sums[..., CONFIRMED]
+    count = confirmed + table.sums[..., DOTS]
     severity = np.sqrt(np.maximum(checks.dispersion, 1))
     worst = WORST * severity * table.error_sizes  # [P, C]
+    size = table.sums[..., SCATTER]
+    shares = sums.shares(size)
 
-    noise, skew = _noise(checks, drawn, groups)
-    unseen = _unseen(checks, severity, worst, group, groups)
-    skips = add_up(checks.unanswered, drawn, groups) * np.sqrt(checks.dispersion.clip(0.1)) * HARDER
+    def least(values: Floats) -> Floats:
+        """[K] over the classes that each sum takes in."""
+        used = np.abs(sums.weights).reshape(-1, *sums.weights.shape[-2:]).any(axis=0)
+        return np.asarray(np.where(used, values[:, None], values.max()).min(axis=0))
+
+    taken = sums.each(np.ones_like(checks.terms), checks.photo, 1) > 0
+    answered = taken & (sums.each(1.0 * ~checks.answered, checks.photo, 1) == 0)
+    terms = sums.each(checks.terms * checks.dilution, checks.photo)
+    noise, skew = _noise(terms, answered, least(checks.effective), drawn, groups)
+    unseen = _unseen(checks, severity, worst, group, groups).clip(max=sums.by_class(2 * worst))
+    unseen = np.sqrt(sums.of(shares * unseen[group] ** 2, power=2))
+    skips = checks.unanswered * np.sqrt(checks.dispersion.clip(0.1)) * HARDER
+    skips = sums.of(skips, checks.photo, 1)
     # Once much of the ground is checked, the error lies in a few cells and no longer averages out.
-    reach = (1 - checks.checked) * np.hypot(noise, unseen) + checks.checked * (noise + unseen)
-    reach += skips
-    direct = add_up(checks.totals, group, groups)
-    total = _shrunk(table, checks, direct, group)
+    checked = least(checks.checked)
+    reach = (1 - checked) * np.hypot(noise, unseen) + checked * (noise + unseen) + skips
+    direct = sums.of(checks.totals)
 
-    bound = add_up(worst, group, groups)
     # Measured from the corrected prediction too, as a model may be out by a factor everywhere.
-    predicted = add_up(checks.predicted, group, groups)
-    floor = np.maximum(confirmed, np.minimum(count, predicted) - bound)
-    ceiling = np.maximum(count, predicted) + bound
-    total = total.clip(floor, ceiling)
+    lowest = np.maximum(confirmed, np.minimum(count, checks.predicted) - worst)
+    highest = np.maximum(count, checks.predicted) + worst
+    middle, leeway = sums.of((lowest + highest) / 2), sums.of((highest - lowest) / 2, power=1)
+    floor, ceiling = (middle - leeway).round(9), (middle + leeway).round(9)
+    total = sums.of(_shrunk(sums, size, checks)).clip(floor, ceiling)
     low = np.minimum(direct - reach + np.minimum(skew, 0), total).clip(floor, ceiling)
     high = np.maximum(direct + reach + np.maximum(skew, 0), total).clip(floor, ceiling)
     # Review since the checks can leave their whole interval outside what is still possible.
     overtaken = (direct + reach <= floor) | (direct - reach >= ceiling)
-    supported = (checks.answered.sum(axis=0) >= FEWEST_FOR_INTERVAL) | (bound == 0)
-    blank = np.where(supported, 0, np.nan)
+    enough = (checks.answered.sum(axis=0) >= FEWEST_FOR_INTERVAL) | (sums.by_class(worst) == 0)
+    blank = np.where(sums.every_class(enough), 0, np.nan)
     return Estimate(
-        total=np.where(overtaken, predicted.clip(floor, ceiling), total) + blank,
+        total=np.where(overtaken, sums.of(checks.predicted).clip(floor, ceiling), total) + blank,
         low=np.where(overtaken, floor, low) + blank,
         high=np.where(overtaken, ceiling, high) + blank,
-        checks=add_up(checks.answered, drawn, groups),
-        skipped=add_up(checks.unanswered > 0, drawn, groups),
+        checks=add_up(answered, drawn, groups),
+        skipped=add_up(sums.each(checks.unanswered, checks.photo, 1) > 0, drawn, groups),
         noise=noise,
         unseen=unseen,
         skips=skips,
     )
+
+
+def estimate_ratio(
+    table: CellTable, checks: Fit, top: Floats, bottom: Floats, group: Ints | None = None
+) -> tuple[Floats, Floats, Floats]:
+    """The ratio [G, K] of two weighted sums, and its interval, which is NaN if `bottom` may be 0.
+
+    The ends are Fieller's: the ratios r at which the interval of top - r · bottom ends at 0.
+    """
+    group = _Sums(table, group, None).group
+    below = estimate(table, checks, group, bottom)
+    divisor = np.where(below.total > 0, below.total, np.nan)
+    middle = estimate(table, checks, group, top).total / divisor
+
+    def end(side: str) -> Floats:
+        def gap(at: Floats) -> Floats:
+            weights = top - np.nan_to_num(at)[group, None] * bottom
+            return np.asarray(getattr(estimate(table, checks, group, weights), side))
+
+        at, slope, left = middle, divisor, gap(middle)
+        for _ in range(_FIELLER_STEPS):  # by secants
+            step = left / slope
+            at, before = at + step, left
+            left = gap(at)
+            moved = np.abs(step) > 1e-9
+            slope = np.where(moved, (before - left) / np.where(moved, step, 1), slope)
+            slope = np.maximum(slope, 0.05 * divisor)
+        return np.where(below.low > 0, at, np.nan)
+
+    return middle, np.minimum(end("low"), middle), np.maximum(end("high"), middle)
 
 
 def student(freedom: Floats | float) -> Floats:
@@ -108,9 +183,10 @@ def student(freedom: Floats | float) -> Floats:
     return np.asarray(stdtrit(freedom, 0.975))
 
 
-def _noise(checks: Fit, drawn: Ints, groups: int) -> tuple[Floats, Floats]:
+def _noise(
+    terms: Floats, answered: Bools, effective: Floats, drawn: Ints, groups: int
+) -> tuple[Floats, Floats]:
     """The half-width that the errors found imply, and how far their skew stretches one end."""
-    terms = checks.terms
     beside = np.roll(terms, 1, axis=0) * (drawn == np.roll(drawn, 1))[:, None]
     count = max(len(terms), 2)
     first, second, third, pairs = (
@@ -119,10 +195,10 @@ def _noise(checks: Fit, drawn: Ints, groups: int) -> tuple[Floats, Floats]:
     mean = first / count
     overall = np.maximum(second - first * mean, 0)
     variance = NEIGHBOURS * (second - pairs) + (1 - NEIGHBOURS) * overall * count / (count - 1)
-    share = ratio(add_up(checks.answered, drawn, groups), checks.answered.sum(axis=0))
-    freedom = np.maximum(checks.effective * share * (1 - NEIGHBOURS / 3) - 1, 3)
+    share = ratio(add_up(answered, drawn, groups), answered.sum(axis=0))
+    freedom = np.maximum(effective * share * (1 - NEIGHBOURS / 3) - 1, 3)
     skew = SKEW * ratio(third - 3 * mean * second + 2 * count * mean**3, overall * (overall > 1e-9))
-    return student(freedom) * np.sqrt(np.maximum(variance, 0)) * checks.dilution, skew
+    return student(freedom) * np.sqrt(np.maximum(variance, 0)), skew
 
 
 def _unseen(checks: Fit, severity: Floats, worst: Floats, group: Ints, groups: int) -> Floats:
@@ -137,17 +213,15 @@ def _unseen(checks: Fit, severity: Floats, worst: Floats, group: Ints, groups: i
     return np.minimum(np.where(least > 0, ratio(errors, least), np.inf), ratio(errors, most) + late)
 
 
-def _shrunk(table: CellTable, checks: Fit, direct: Floats, group: Ints) -> Floats:
-    """Totals in which one check in a small group no longer stands for the whole survey there."""
-    size = add_up(table.sums[..., SCATTER], group, len(direct))
-    predicted = add_up(checks.predicted, group, len(direct))
-    expected = checks.effective * ratio(size, size.sum(axis=0))
+def _shrunk(sums: _Sums, size: Floats, checks: Fit) -> Floats:
+    """[P, C] such that one check in a small group no longer stands for the whole survey there."""
+    whole = sums.by_class(size)[sums.group]
+    expected = checks.effective * ratio(whole, size.sum(axis=0))
     trust = expected / (expected + SHRINKAGE)
-    correction = (direct - predicted) * (size > 0)
+    correction = (checks.totals - checks.predicted) * (whole > 0)
     pooled = ((1 - trust) * correction).sum(axis=0)
     claim = (1 - trust) * size
-    total: Floats = predicted + trust * correction + pooled * ratio(claim, claim.sum(axis=0))
-    return total
+    return np.asarray(checks.predicted + trust * correction + pooled * ratio(claim, claim.sum(0)))
 
 
 def checks_remaining(

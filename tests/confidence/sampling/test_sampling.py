@@ -6,7 +6,12 @@ from scipy import stats
 
 from promview.confidence.sampling.cells import Cells, CellTable
 from promview.confidence.sampling.draw import draw
-from promview.confidence.sampling.estimate import checks_remaining, estimate, student
+from promview.confidence.sampling.estimate import (
+    checks_remaining,
+    estimate,
+    estimate_ratio,
+    student,
+)
 from promview.confidence.sampling.fit import fit
 from promview.confidence.sampling.history import History
 from promview.confidence.sampling.plot_means import plot_means
@@ -210,3 +215,20 @@ def test_the_mean_per_plot_covers_the_mean_of_the_ground_that_the_plots_sample()
 def test_students_point_agrees_with_scipy():
     freedom = np.array([3, 4, 7.5, 20, 500])
     assert student(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=0.01)
+
+
+def test_weighted_sums_and_ratios_are_covered(colony):
+    truth, covered = colony[1], []
+    change = np.where(np.arange(120) < 60, -1.0, 1.0)[:, None] * [1, 0]
+    weights = np.stack([np.ones((120, 2)), change, np.tile([0.2, 7], (120, 1))], axis=2)
+    wanted = [*np.einsum("pc,pck->k", truth, weights), truth[:, 1].sum() / truth[:, 0].sum()]
+    for seed in range(60):
+        field = Field(*colony, seed)
+        field.check(30)
+        sums = estimate(field.table, field.fit(), weights=weights)
+        assert sums.total[0, 0] == pytest.approx(field.estimate().total.sum())
+        _, *ends = estimate_ratio(field.table, field.fit(), np.eye(2)[:, 1:], np.eye(2)[:, :1])
+        low, high = np.append(sums.low, ends[0]), np.append(sums.high, ends[1])
+        covered.append((low <= wanted) & (wanted <= high))
+        assert high[-1] - low[-1] < 0.8 * wanted[-1]
+    assert (np.mean(covered, axis=0) >= 0.9).all()
