@@ -84,7 +84,8 @@ def _count(options: Namespace, folder: Path, file: Path | None) -> int:
             if not (options.no_learning or switch.is_on(survey)):
                 terminal.warn("Learning was off in this survey, and is now on. See --no-learning.")
             switch.set_learning(survey, not options.no_learning)
-            catch_up(survey, dots_only=True)
+            with terminal.share_bar() as show:
+                catch_up(survey, dots_only=True, progress=show)
         below = _below(survey, folder) or ""
         with output(options.out, "counts", options.replace) as scratch:
             write_counts(survey, scratch, below)

@@ -8,7 +8,7 @@ from promview.survey.files.relinking import as_it_stands
 
 
 def run(options: Namespace) -> int:
-    with as_it_stands(options.survey) as survey, terminal.share_bar() as show:
+    with terminal.share_bar() as show, as_it_stands(options.survey, show) as survey:
         files = write_dots(
             survey, options.out, lambda share: show(share, "Writing dots"), options.replace
         )

@@ -17,7 +17,7 @@ from promview.survey.survey import Survey
 
 
 def run(options: Namespace) -> int:
-    with as_it_stands(options.survey) as survey, terminal.share_bar() as show:
+    with as_it_stands(options.survey, learnt=False) as survey, terminal.share_bar() as show:
         last, names = saved_options(survey), survey.class_table.names()
         scientific_names = dict(last.scientific_names)
         for typed, scientific_name in options.scientific_name:

@@ -36,10 +36,13 @@ def photo_bar(doing: str) -> Iterator[Callable[[int, int], None]]:
 @contextmanager
 def share_bar() -> Iterator[Callable[[float, str], None]]:
     """Yields a function that takes the share done and the step in hand."""
-    with tqdm(total=1000, bar_format="{l_bar}{bar}| {elapsed}<{remaining}", delay=0.5) as bar:
+    shape = "{l_bar}{bar}| {elapsed}<{remaining}"
+    with tqdm(total=1000, bar_format=shape, delay=0.5, miniters=0) as bar:
 
         def show(share: float, step: str) -> None:
             bar.set_description(step, refresh=False)
+            if round(share * 1000) < bar.n:  # the next job has begun
+                bar.reset()
             bar.update(round(share * 1000) - bar.n)
 
         yield show

@@ -20,6 +20,7 @@ from promview.exchange.export.report.findings import Findings
 from promview.exchange.export.report.wording import COUNTED_TWICE, gaps, methods
 from promview.exchange.export.workbook import write_workbook
 from promview.exchange.export.writing import write_tables
+from promview.survey.learning.catching_up import catch_up
 from promview.survey.survey import Survey
 
 
@@ -38,6 +39,7 @@ def export_survey(
     pictures = stage(progress, 0.15, 0.95)
     tables = stage(progress, 0, 0.15 if "images" in formats else 0.95)
     with new_folder(out) as folder:
+        catch_up(survey, dots_only=True, progress=progress)
         package = write_tables(survey, folder, options, stage(tables, 0, 0.6))
         findings = Findings(package)
         if options.title.strip() and package.about.title == UNTITLED != options.title.strip():

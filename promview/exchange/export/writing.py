@@ -35,7 +35,6 @@ from promview.survey.details.overlaps import counted_twice
 from promview.survey.details.photo_areas import counted_areas
 from promview.survey.estimates.totals import SURVEY, Total, Totals
 from promview.survey.files.merging import agreement_of
-from promview.survey.learning.catching_up import catch_up
 from promview.survey.review.decide import common_frame
 from promview.survey.review.decisions import Change, Merge, SetDetails
 from promview.survey.review.dots import positions
@@ -46,7 +45,6 @@ from promview.survey.survey import Run, Survey
 def write_tables(
     survey: Survey, folder: Path, options: ExportOptions, progress: Progress
 ) -> Package:
-    catch_up(survey, dots_only=True)
     survey.refresh()
     redaction = Redaction(survey, options.protection)
     images = {photo.id: redaction.images[photo.path] for photo in survey.photos}

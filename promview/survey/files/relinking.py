@@ -20,7 +20,7 @@ from promview.survey.files.folder_changes import (
 )
 from promview.survey.files.opening import snapshot
 from promview.survey.files.photo_files import FACTS, file_facts
-from promview.survey.learning.catching_up import catch_up
+from promview.survey.learning.catching_up import Progress, catch_up
 from promview.survey.review.decisions import Exclude, Include, Replayed, SamePicture
 from promview.survey.statuses import FileStatus
 from promview.survey.store.photo_table import Photo
@@ -41,16 +41,19 @@ def rescan(survey: Survey, folder: Path | None = None) -> Counter[str]:
 
 
 @contextmanager
-def as_it_stands(path: Path) -> Iterator[Survey]:
+def as_it_stands(
+    path: Path, progress: Progress | None = None, *, learnt: bool = True
+) -> Iterator[Survey]:
     """A `snapshot` that knows which photos were added, altered or deleted since it was last open,
-    and has learnt from all of its answers.
+    and is `learnt` from all of its answers. That may take minutes, which `progress` is told of.
 
     With its photos out of reach, it is as it was then.
     """
     with snapshot(path) as survey:
         with suppress(PromviewError):
             rescan(survey)
-        catch_up(survey, dots_only=True)
+        if learnt:
+            catch_up(survey, dots_only=True, progress=progress)
         survey.refresh()
         yield survey
 

@@ -25,8 +25,9 @@ Task = Callable[[Any], Any]  # of a Worker
 Steps = Generator[Task, Any, Any]
 
 _SAMPLED = 48  # photos
-_LATEST = 3000  # decisions, whose photos are learnt from
+_LATEST = 3000  # answers, whose photos are learnt from
 _STUDIED_AT_ONCE, _JUDGED_AT_ONCE = 8, 2
+_STUDYING = "Learning from the review"
 _NEXT_REGIONS = 12  # whose photos go before the others
 
 
@@ -45,6 +46,7 @@ class Refitting:
         self._position = 0  # in the photo list. Each lesson goes on from the last one's.
         self._tidied: str | None = None  # the run that alone has refits
         self._lesson: str | None = None
+        self.progress = 0.0, _STUDYING  # the share that is done, and the step in hand
         survey.watch(self._survey_changed)
 
     def _survey_changed(self, photos: set[str]) -> None:
@@ -71,6 +73,7 @@ class Refitting:
             self._forget(self._results.refitted(but_of=kept))
         if not (run and lesson):
             return
+        judged, behind = 0, self._results.count_behind(run.id, lesson)
         while self.lesson == lesson:
             hand = self._in_hand()
             if not (photos := self._next(run, hand)):
@@ -81,6 +84,8 @@ class Refitting:
                 self._forget(list(filter(self._has_learnt, self._results.refitted())))
                 return
             else:
+                self.progress = _part(1, judged, behind, "Applying what was learnt")
+                judged += len(photos)
                 yield from self._judge(photos, lesson, photos == [hand.photo])
 
     def _next(self, run: Run, hand: Hand) -> list[str]:
@@ -113,6 +118,7 @@ class Refitting:
         wanted = dict.fromkeys([*sampled, *answered])
         self._studied &= wanted.keys()
         while self.lesson == lesson:
+            self.progress = _part(0, len(self._studied), len(wanted), _STUDYING)
             if not (photos := [p for p in wanted if p not in self._studied][:_STUDIED_AT_ONCE]):
                 known = list(survey.class_table.names())
                 self._trusted = yield methodcaller(
@@ -207,3 +213,8 @@ class Refitting:
         if all(refits.values()):
             found = [c for p, was in before.items() for c in differences(p, was, survey.state(p))]
             self.changed.emit(found)
+
+
+def _part(half: int, done: int, photos: int, doing: str) -> tuple[float, str]:
+    done = min(done, photos)
+    return (half + done / max(photos, 1)) / 2, f"{doing}: {done:,} of {photos:,} photos"

@@ -138,10 +138,12 @@ class Worker:
             own, said = photo.candidates, photo.said
             most = own.by_doubt()[:MOST_DESCRIBED]
             wanted = most if self._lesson.is_trusted else photo.first
+            judged = said.candidate[said.candidate != NOTHING]
+            if np.isin(bundle.reviewed.scope.contains(own.xy).nonzero()[0], judged).all():
+                wanted = wanted[:0]  # nothing that counts is left to learn about
             if lacking := photo.lacks(most if in_full else wanted):
                 replies.append(lacking)
                 continue
-            judged = said.candidate[said.candidate != NOTHING]
             shown = [channel.get(said.shown.get(i, ""), own.kind[i]) for i in judged.tolist()]
             opinion = self._lesson.opinion(photo.described(wanted), judged, np.array(shown, int))
             replies.append((classes, opinion))

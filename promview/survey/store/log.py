@@ -178,9 +178,13 @@ class Log:
         return list(self._select(f"position IN (SELECT position {_latest(kinds, most)})"))
 
     def latest_photos(self, most: int, run: str, *kinds: type[Decision]) -> list[str]:
-        """The photos of a run that those entries are about."""
+        """The photos of a run that hold the last answers: an entry's dots, or else the entry."""
+        answers = "max(json_array_length(body, '$.after'), 1) AS answers"
         query = (
-            f"SELECT id FROM photos WHERE run = ? AND id IN (SELECT photo {_latest(kinds, most)})"
+            "SELECT id FROM photos WHERE run = ? AND id IN (SELECT photo FROM (SELECT photo,"
+            " sum(answers) OVER (ORDER BY position DESC) - answers AS later"
+            f" FROM (SELECT photo, position, {answers} {_latest(kinds, most)}))"
+            f" WHERE later < {most:d})"
         )
         return [photo for (photo,) in self._db.execute(query, (run,))]
 

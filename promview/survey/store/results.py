@@ -110,6 +110,10 @@ class Results:
         query = f"{_BEHIND} AND position >= ? ORDER BY position LIMIT ?"
         return self._db.execute(query, (run, lesson, start, most)).fetchall()
 
+    def count_behind(self, run: str, lesson: str) -> int:
+        query = f"SELECT count(*) FROM ({_BEHIND})"
+        return int(self._db.execute(query, (run, lesson)).fetchone()[0])
+
     def is_behind(self, photo: str, run: str, lesson: str) -> bool:
         return bool(self._db.execute(f"{_BEHIND} AND id = ?", (run, lesson, photo)).fetchone())
 

@@ -47,7 +47,7 @@ class ExportDotsDialog(Dialog):
         source, target = self._file, Path(name)
 
         def work(task: Task) -> list[Path]:
-            with as_it_stands(source) as survey:
+            with as_it_stands(source, task.report) as survey:
                 # The chooser has asked about a file of this name.
                 return write_dots(survey, target, task.report, agreed=True)
 
