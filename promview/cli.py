@@ -84,6 +84,7 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     _evaluate(command("evaluate", "score a model against the labels in a folder"))
     _train(command("train", "make a model from a labelled folder or a reviewed survey"))
     _import(command("import", "put another tool's labels into a survey, as decisions"))
+    _details(command("details", "set photos' sites, plots, visits and areas from a spreadsheet"))
     _dots(command("dots", "write a survey's dots for another tool"))
     command("models", "list the models, their classes and their accuracy").add_argument(
         "model", nargs="?", metavar="NAME|PATH", help="show this model's whole card"
@@ -210,6 +211,13 @@ def _import(parser: argparse.ArgumentParser) -> None:
         dest="classes",
         metavar=("LABEL", "CLASS"),
         help="put the labels called LABEL into this class; may be repeated",
+    )
+
+
+def _details(parser: argparse.ArgumentParser) -> None:
+    _survey(parser)
+    parser.add_argument(
+        "table", type=Path, metavar="TABLE", help="CSV or .xlsx, a row for each photo, plot or site"
     )
 
 

@@ -15,7 +15,7 @@ from promview.documents import folded
 from promview.files import data_folder
 from promview.models.cards.catalogue import BUNDLED
 from promview.photos.finding import natural_order
-from promview.survey.details.fields import AREA, PLOT, SITE, STANDARD, VISIT, read_details
+from promview.survey.details.fields import AREAS, PLOT, SITE, STANDARD, VISIT, read_details
 from promview.survey.details.visits import calendar_order
 from promview.survey.estimates.copies import OWN_REASONS
 from promview.survey.files.protecting import protection_of
@@ -148,7 +148,7 @@ class Redaction:
 
     def detail(self, field: str, value: str) -> str:
         """The value of a field that `shows_field`."""
-        harmless = field == AREA or (field == VISIT and _DATE_OR_NUMBER.fullmatch(value))
+        harmless = field in AREAS or (field == VISIT and _DATE_OR_NUMBER.fullmatch(value))
         if harmless or not value or self.protection.shows(_kind(field)):
             return self.without_paths(value)
         if not self._stand_ins[field]:

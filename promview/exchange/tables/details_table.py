@@ -1,8 +1,9 @@
-"""Survey details from a spreadsheet with one row for each photo, or for each plot."""
+"""Survey details from a spreadsheet with one row for each photo, plot or site."""
 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from pathlib import Path
@@ -10,9 +11,15 @@ from pathlib import Path
 from promview.documents import folded
 from promview.errors import PromviewError
 from promview.exchange.photo_names import PhotoIndex
-from promview.exchange.tables.spreadsheet import NoSuchTableError, Row, Table, read_table
+from promview.exchange.tables.spreadsheet import (
+    NoSuchTableError,
+    Row,
+    Table,
+    header_key,
+    read_table,
+)
 from promview.survey.details.fields import (
-    AREA,
+    AREAS,
     PLOT,
     SITE,
     SPELLINGS,
@@ -37,7 +44,8 @@ _WANTED = {
 }
 _NO_VALUE = frozenset({"na", "n/a", "#n/a", "nan", "null", "-", "–"})
 _DAY_ZERO = date(1899, 12, 30)  # from which spreadsheets count days
-_AREA_UNITS = ("km2", "cm2", "ha")
+_AREA_UNITS = {"km|kilomet": "km2", "cm|centimet": "cm2", "ha|hectare": "ha"}
+_OTHER_UNITS = re.compile(r"\b(acres?|ac|feet|ft2?|yards?|yd2?|miles?|mi2?|in2|mm2?|dm2?)\b")
 
 
 @dataclass
@@ -45,7 +53,7 @@ class Sheet:
     """What a spreadsheet says, ready for `set_details`."""
 
     changes: dict[str | None, Values] = field(default_factory=dict)
-    unmatched: list[str] = field(default_factory=list)  # names that no photo or plot has
+    unmatched: list[str] = field(default_factory=list)  # names that no photo, plot or site has
 
     def text(self) -> str:
         said = f"Details were read for {len(self.changes):,} of the photos."
@@ -64,19 +72,13 @@ def import_details(survey: Survey, path: Path) -> Sheet:
 
 def read_sheet(path: Path, paths: Mapping[str, str], details: Mapping[str, Values]) -> Sheet:
     """`paths` and `details` are by photo id. An empty cell leaves a detail as it is."""
-    try:
-        table = read_table(path, _WANTED, required=(_IMAGE,))
-        key, photos_of = _IMAGE, _photo_finder(table, paths)
-    except NoSuchTableError:
-        try:
-            table = read_table(path, _WANTED, required=(PLOT,))
-        except NoSuchTableError as error:
-            raise PromviewError(
-                f"{path.name} needs a column named image, with each photo’s file name, or one "
-                "named plot, for photos whose plot is known already."
-            ) from error
-        key, photos_of = PLOT, _plot_finder(table, details)
-
+    key, table = _keyed_table(path)
+    if key == SITE and any(header_key(header).startswith("area") for header in table.headers):
+        raise PromviewError(
+            f"The area in {path.name} could be the site’s or a photo’s. "
+            "Name the column site area or frame area."
+        )
+    photos_of = _photo_finder(table, paths) if key == _IMAGE else _finder(key, table, details)
     sheet, lines = Sheet(), dict[str, int]()
     for row, values in zip(table.rows, _values(table), strict=True):
         name = row.cells[table.columns[key]]
@@ -85,6 +87,8 @@ def read_sheet(path: Path, paths: Mapping[str, str], details: Mapping[str, Value
                 raise table.error(row, f"it has details but no {key}.")
             continue
         photos = photos_of(row, values)
+        if key == SITE:
+            del values[SITE]  # it only finds the photos, and is no new spelling
         if not photos:
             sheet.unmatched.append(name)
         for photo in photos:
@@ -100,6 +104,17 @@ def read_sheet(path: Path, paths: Mapping[str, str], details: Mapping[str, Value
     return sheet
 
 
+def _keyed_table(path: Path) -> tuple[str, Table]:
+    """The table, with the column that says which photos a row is about."""
+    for key in _IMAGE, PLOT, SITE:
+        with suppress(NoSuchTableError):
+            return key, read_table(path, _WANTED, required=(key,))
+    raise PromviewError(
+        f"{path.name} needs a column named image, with each photo’s file name, or one named plot "
+        "or site, for photos whose plot or site is known already."
+    )
+
+
 def _values(table: Table) -> list[dict[str, str]]:
     """Each row's details, by field."""
     standard = {index: column for column, index in table.columns.items()}
@@ -111,14 +126,12 @@ def _values(table: Table) -> list[dict[str, str]]:
     if len(set(map(folded, columns.values()))) < len(columns):
         raise PromviewError(f"Two of the columns of {table.name} have the same name.")
     day_first = is_day_first(table.texts(VISIT)) if VISIT in table.columns else None
-    header = folded(table.headers[table.columns[AREA]]) if AREA in table.columns else ""
-    unit = next((unit for unit in _AREA_UNITS if unit in header.replace("^", "")), "")
-
-    areas = _plain_areas(table)
+    areas = {column: _plain_areas(table, column) for column in AREAS if column in table.columns}
 
     def value(column: str, text: str) -> str:
-        if column == AREA:
-            text = f"{square_metres(areas.get(text, text), unit):.10g}"
+        if column in areas:
+            plain, unit = areas[column]
+            text = f"{square_metres(plain.get(text, text), unit):.10g}"
         elif column == VISIT and re.fullmatch("[34][0-9]{4}", text):  # a date cell's number
             text = (_DAY_ZERO + timedelta(days=int(text))).isoformat()
         elif column == VISIT:
@@ -133,7 +146,7 @@ def _values(table: Table) -> list[dict[str, str]]:
                 {
                     column: value(column, text)
                     for column, text in cells.items()
-                    if text and not (column in (AREA, VISIT) and folded(text) in _NO_VALUE)
+                    if text and not (column in (*AREAS, VISIT) and folded(text) in _NO_VALUE)
                 }
             )
         except PromviewError as error:
@@ -141,15 +154,17 @@ def _values(table: Table) -> list[dict[str, str]]:
     return rows
 
 
-def _plain_areas(table: Table) -> dict[str, str]:
-    """The areas that are bare numbers, read together so that they share one decimal mark."""
-    if AREA not in table.columns:
-        return {}
-    rows = [
-        row for row in table.rows if re.fullmatch(r"[\d\s.,'’]+", row.cells[table.columns[AREA]])
-    ]
+def _plain_areas(table: Table, column: str) -> tuple[dict[str, str], str]:
+    """The areas that are bare numbers, read together so that they share one decimal mark, and the
+    header's unit."""
+    place = table.columns[column]
+    header = folded(table.headers[place]).replace("^", "")
+    if other := _OTHER_UNITS.search(header):
+        raise PromviewError(f"{table.name} gives areas in {other[0]}. Use m², cm², ha or km².")
+    unit = next((unit for words, unit in _AREA_UNITS.items() if re.search(words, header)), "")
+    rows = [row for row in table.rows if re.fullmatch(r"[\d\s.,'’]+", row.cells[place])]
     bare = replace(table, rows=rows)
-    return dict(zip(bare.texts(AREA), map(str, bare.numbers(AREA)[:, 0]), strict=True))
+    return dict(zip(bare.texts(column), map(str, bare.numbers(column)[:, 0]), strict=True)), unit
 
 
 _Finder = Callable[[Row, Values], Sequence[str]]
@@ -174,15 +189,16 @@ def _photo_finder(table: Table, paths: Mapping[str, str]) -> _Finder:
     return find
 
 
-def _plot_finder(table: Table, details: Mapping[str, Values]) -> _Finder:
-    by_plot = defaultdict(list)
+def _finder(key: str, table: Table, details: Mapping[str, Values]) -> _Finder:
+    """By plot or by site."""
+    by_name = defaultdict(list)
     for photo_id, values in details.items():
-        by_plot[folded(values.get(PLOT, ""))].append(photo_id)
+        by_name[folded(values.get(key, ""))].append(photo_id)
 
     def find(row: Row, values: Values) -> list[str]:
         found = [
             photo_id
-            for photo_id in by_plot[folded(values[PLOT])]
+            for photo_id in by_name[folded(values[key])]
             if all(
                 folded(details[photo_id].get(column, values[column])) == folded(values[column])
                 for column in (SITE, VISIT)

@@ -17,12 +17,20 @@ from promview.survey.store.log import Entry
 from promview.survey.survey import Survey
 
 SITE, PLOT, VISIT, AREA = "site", "plot", "visit", "frame_area_m2"
-STANDARD = {SITE: "Site", PLOT: "Plot", VISIT: "Visit", AREA: "Frame area (m²)"}
+SITE_AREA = "site_area_m2"  # of the whole site. One of its photos is enough to give it.
+AREAS = {AREA: "Frame area (m²)", SITE_AREA: "Site area (m²)"}
+STANDARD = {SITE: "Site", PLOT: "Plot", VISIT: "Visit", **AREAS}
+_UNITS = ("", " m2", " cm2", " ha", " km2")
 SPELLINGS = {
     SITE: ("site name", "site id", "site code"),
     PLOT: ("plot name", "plot id", "plot no", "plot number", "quadrat", "quadrat id"),
     VISIT: ("visit date", "visit no", "visit number", "survey date", "date"),
-    AREA: ("frame area", "area", "area m2", "quadrat area", "plot area"),
+    AREA: tuple(
+        name + unit
+        for name in ("frame area", "area", "quadrat area", "plot area")
+        for unit in _UNITS
+    ),
+    SITE_AREA: tuple(name + unit for name in ("site area", "site size") for unit in _UNITS),
 }
 MOST_FIELDS = 100
 LONGEST_TEXT = 2000
@@ -153,7 +161,7 @@ def clean(field: str, typed: str) -> str:
     text = one_line(unicodedata.normalize("NFC", typed))
     if len(text) > LONGEST_TEXT:
         raise PromviewError(f"The {field} is longer than {LONGEST_TEXT:,} letters.")
-    if text and field == AREA:
+    if text and field in AREAS:
         return f"{square_metres(text):.10g}"
     return (iso_date(text) or text) if field == VISIT else text
 

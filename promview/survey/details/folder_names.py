@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from promview.documents import folded
 from promview.errors import PromviewError
 from promview.survey.details.fields import (
-    AREA,
+    AREAS,
     Details,
     clean,
     field_name,
@@ -87,4 +87,4 @@ def _value(field: str, name: str) -> str:
     try:
         return clean(field, name)
     except PromviewError:
-        return "" if field == AREA else name
+        return "" if field in AREAS else name

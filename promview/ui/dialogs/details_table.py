@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor, QFont
 
-from promview.survey.details.fields import AREA, STANDARD, VISIT, Values, read_details
+from promview.survey.details.fields import AREAS, STANDARD, VISIT, Values, read_details
 from promview.survey.survey import Survey
 from promview.ui.widgets import theme
 
@@ -80,7 +80,7 @@ class DetailsTable(QAbstractTableModel):
             return own or common.get(field) or (captured_at or "")[:10] * (field == VISIT)
         if role == Role.ForegroundRole and not own:
             return QColor(theme.colours().muted)
-        if role == Role.TextAlignmentRole and field == AREA:
+        if role == Role.TextAlignmentRole and field in AREAS:
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         return None
 
