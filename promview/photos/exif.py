@@ -1,9 +1,10 @@
 """When and where a photo was taken. A tag that makes no sense is taken as absent."""
 
+import math
 import re
 import struct
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,6 +23,8 @@ _NONSENSE = (
     struct.error,
 )
 _RECONYX_HYPERFIRE = b"\x01\xf1"
+_FILM_DIAGONAL = 43.27  # mm
+_MILLIMETRES = {2: 25.4, 3: 10, 4: 1}  # by EXIF's code for a unit
 
 
 class Capture(NamedTuple):
@@ -32,21 +35,39 @@ class Capture(NamedTuple):
 
 def read_capture(source: bytes | Path) -> Capture:
     """Read an EXIF block, or a TIFF file, which is laid out as one."""
-    exif = Image.Exif()
-    with suppress(*_NONSENSE):
-        if isinstance(source, bytes):
-            exif.load(source)
-            return _capture(exif)
-        with source.open("rb") as file:
-            exif.load_from_fp(file)
-            return _capture(exif)
+    with suppress(*_NONSENSE), _opened(source) as exif:
+        return _capture(exif)
     return Capture()
 
 
-def tiff_tag(path: Path, tag: int) -> Any:
+def focal_length(source: bytes | Path, size: tuple[int, int]) -> float | None:
+    """In lengths of the longer side, for a photo of this size."""
+    with suppress(*_NONSENSE), _opened(source) as exif:
+        tags = exif.get_ifd(IFD.Exif)
+        if equivalent := tags.get(Base.FocalLengthIn35mmFilm):
+            # A 16:9 photo is a 4:3 sensor less its top and bottom.
+            shape = 0.75 if min(size) / max(size) < 0.6 else min(size) / max(size)
+            return float(equivalent) / _FILM_DIAGONAL * math.hypot(1, shape)
+        unit = _MILLIMETRES[tags.get(Base.FocalPlaneResolutionUnit, 2)]
+        pixels = max(tags[Base.ExifImageWidth], tags[Base.ExifImageHeight])
+        return float(tags[Base.FocalLength] * tags[Base.FocalPlaneXResolution] / unit / pixels)
+    return None
+
+
+@contextmanager
+def _opened(source: bytes | Path) -> Iterator[Image.Exif]:
     exif = Image.Exif()
-    with suppress(*_NONSENSE), path.open("rb") as file:
-        exif.load_from_fp(file)
+    if isinstance(source, bytes):
+        exif.load(source)
+        yield exif
+    else:
+        with source.open("rb") as file:
+            exif.load_from_fp(file)
+            yield exif
+
+
+def tiff_tag(path: Path, tag: int) -> Any:
+    with suppress(*_NONSENSE), _opened(path) as exif:
         return exif.get(tag)
     return None
 

@@ -1,0 +1,1 @@
+"""Where overlapping photos lie on the ground. Start at `flights.place`."""
