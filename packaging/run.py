@@ -4,7 +4,8 @@
     python3 packaging/run.py test [pytest's arguments]
     python3 packaging/run.py bundle
 
-Needs only Python 3.11 or later. Everything but Qt's system libraries goes into .venv.
+Needs only Python 3.11 or later. Everything but Qt's system libraries goes into .venv, at the
+versions in locked.txt.
 """
 
 import ctypes.util
@@ -19,8 +20,8 @@ ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / "python"
+PROJECT, LOCK = ROOT / "pyproject.toml", ROOT / "packaging" / "locked.txt"
 
-TESTED_TORCH = "2.13.0"
 TORCH_CPU_INDEX = "https://download.pytorch.org/whl/cpu"
 
 # What Qt's wheels expect of Linux: each library, and the Debian or Ubuntu package that has it.
@@ -66,8 +67,9 @@ def install_cpu_torch() -> None:
     """On Linux, torch's usual build brings several gigabytes of CUDA that a laptop cannot use."""
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--no-deps"]
     own_index = ["--index-url", TORCH_CPU_INDEX, "--retries", "0", "--timeout", "15"]
+    torch = next(word for word in LOCK.read_text("utf-8").split() if word.startswith("torch=="))
     for source in ([], own_index):
-        tried = subprocess.run([*pip, *source, f"torch=={TESTED_TORCH}+cpu"], capture_output=True)
+        tried = subprocess.run([*pip, *source, f"{torch}+cpu"], capture_output=True)
         if tried.returncode == 0:
             return
     print("No CPU build of torch could be had, so the usual, larger one is installed.")
@@ -77,19 +79,24 @@ def set_up(extras: str) -> None:
     """Quick when nothing has changed since the last time."""
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("promview needs Python 3.11 or later.")
+    import tomllib  # which an older one lacks
+
     if sys.platform == "linux":
         install_qt_libraries()
-    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
+    wanted = hashlib.sha256(PROJECT.read_bytes() + LOCK.read_bytes() + bytes(ROOT)).hexdigest()
     stamp = VENV / f"installed-{extras}"
     if stamp.exists() and stamp.read_text() == wanted:
         return
     print("Setting up promview in .venv. This takes a few minutes, once.", flush=True)
     if not shutil.which("pip", path=PROGRAMS):
         call(sys.executable, "-m", "venv", VENV)
+    # An isolated build would take its tools at their newest, whatever the lock says.
+    pip = PYTHON, "-m", "pip", "install", "--quiet", "--constraint", LOCK, "--no-build-isolation"
+    call(*pip, *tomllib.loads(PROJECT.read_text("utf-8"))["dependency-groups"]["build"])
     # With an NVIDIA driver, the usual build is the one that can use the GPU.
     if sys.platform == "linux" and (extras == "bundle" or not shutil.which("nvidia-smi")):
         install_cpu_torch()
-    call(PYTHON, "-m", "pip", "install", "--quiet", "--editable", f".[{extras}]")
+    call(*pip, "--only-binary=opencv-python-headless", "--editable", f".[{extras}]")
     stamp.write_text(wanted)
 
 
