@@ -4,7 +4,7 @@ Positions are upright pixels. Bad input raises `PromviewError`, with a plain mes
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,6 +21,7 @@ from promview.confidence.regions import propose
 from promview.errors import PromviewError
 from promview.exchange.labels import writing
 from promview.exchange.labels.examples import learn, marked_in, model_name, read_examples
+from promview.exchange.tables.answers import answer_rows, change_rows, public_answers
 from promview.exchange.tables.counts import CountRows
 from promview.exchange.tables.csv_files import Cell
 from promview.files import check_links
@@ -93,7 +94,7 @@ class Analysis:
 
 @dataclass(frozen=True)
 class SurveyCounts:
-    """A survey as it stood when it was read. `pandas.DataFrame` takes either list as it is."""
+    """A survey as it stood when it was read. `pandas.DataFrame` takes each table as it is."""
 
     classes: tuple[str, ...]
     # Corrected counts by class. None where no photo has one, or plots were visited again.
@@ -102,6 +103,9 @@ class SurveyCounts:
     dots: list[dict[str, Cell]]  # image, class, x, y, origin, checked
     uncounted: dict[str, int]  # by class: the photos that its total lacks
     visits: dict[str, dict[str, int | None]]  # each visit's totals, where plots were visited again
+    answers: list[dict[str, Cell]] = field(default_factory=list)  # the rows of answers.csv
+    changes: list[dict[str, Cell]] = field(default_factory=list)  # the rows of changes.csv
+    notes: list[str] = field(default_factory=list)  # why some answers are missing
 
 
 def prominence(density: ArrayLike) -> Floats:
@@ -185,6 +189,8 @@ def read_survey(path: str | PathLike[str]) -> SurveyCounts:
             visit: {each.name: sums.of(photos, each.id).count for each in classes}
             for visit, photos in sums.by_visit().items()
         }
+        answers = public_answers(survey)
+        rows = list(answer_rows(answers))
         return SurveyCounts(
             tuple(each.name for each in survey.classes),
             totals.pop("", dict.fromkeys(each.name for each in classes)),
@@ -192,6 +198,9 @@ def read_survey(path: str | PathLike[str]) -> SurveyCounts:
             list(writing.dot_rows(survey, writing.counted_dots(survey), empty_photos=False)),
             {each.name: sums.of(sums.photos, each.id).uncounted for each in classes},
             totals,
+            rows,
+            list(change_rows(rows)),
+            answers.notes,
         )
 
 

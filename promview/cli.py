@@ -127,7 +127,7 @@ def _export(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         metavar="TEXT",
         help="typed text that gives no place away, and is not withheld with the positions: site, "
-        "plot, visit, file-names, reasons, models, title, or a field of your own",
+        "plot, visit, file-names, reasons, models, measures, title, or a field of your own",
     )
     parser.add_argument("--title", help="for the report")
     parser.add_argument("--author", metavar="NAME", help="who exports (default: the reviewer)")

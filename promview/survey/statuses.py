@@ -35,3 +35,20 @@ class TotalBasis(StrEnum):
     NONE = ""
     SPOT_CHECKS = "spot checks"
     FULLY_REVIEWED = "fully reviewed"
+
+
+class Quantity(StrEnum):
+    TOTAL = "total"  # on the photographed ground
+    PER_PLOT = "per plot"
+    PER_M2 = "per m2"
+    WHOLE_SITE = "whole site"
+    CHANGE = "change"
+
+
+class Covers(StrEnum):
+    """What an interval allows for."""
+
+    NOTHING = ""
+    COUNTING = "counting error"
+    PLOTS = "variation between plots"
+    BOTH = "counting error and variation between plots"

@@ -52,6 +52,7 @@ DESCRIPTIONS = {
     decisions.SpotComparing: "a step of the spot check",
     decisions.SpotSkip: "skipping a cell",
     decisions.SpotResume: "going back to a skipped cell",
+    decisions.DefineMeasure: "changing a group, ratio or value",
     decisions.DropClass: "dropping a class",
     decisions.SwitchLearning: "switching learning",
     decisions.Exclude: "leaving something out",

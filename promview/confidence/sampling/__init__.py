@@ -2,7 +2,7 @@
 
 For one class, cell i holds y_i objects, and f_i are predicted. `cells` holds the predictions,
 `draw` picks a cell, `history` keeps what was known at each draw, `fit` turns the checks into
-unbiased totals for each photo, and `estimate` and `plot_means` add those up with intervals.
+unbiased totals for each photo, and `estimate` adds those up with intervals.
 
 Sources:
 

@@ -62,3 +62,4 @@ class About(Struct, kw_only=True):
     runs: list[Run]
     # From format 2 on: the SHA-256 of the report before the digest was stamped into it.
     unstamped_report: str | None = None
+    answer_notes: list[str] = []  # why some answers are missing, and what changes may owe to

@@ -16,6 +16,7 @@ from promview.survey.review.decisions import (
     Change,
     Decision,
     DefineClass,
+    DefineMeasure,
     DropClass,
     Exclude,
     Frame,
@@ -210,6 +211,10 @@ def _note(decision: Decision) -> str:
             return f"model {decision.after.name}"
         case DefineClass():
             return " becomes ".join(c.name for c in (decision.before, decision.after) if c)
+        case DefineMeasure():
+            parts = decision.title, " + ".join(decision.classes), " + ".join(decision.per)
+            said = "removed" if decision.removed else "; ".join(filter(None, parts))
+            return f"{decision.kind}: {said}"
         case DropClass():
             return f"{decision.class_id} is {'no longer' if decision.dropped else 'again'} counted"
         case SwitchLearning():

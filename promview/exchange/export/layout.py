@@ -11,7 +11,7 @@ from promview.exchange.export.about import FORMAT_VERSION
 from promview.exchange.export.package import Columns, Row
 from promview.exchange.tables import counts
 from promview.survey.details.fields import STANDARD, Details, Placement, placements
-from promview.survey.estimates.totals import group_name
+from promview.survey.estimates.groupings import group_name
 from promview.survey.review.dots import Dot, positions
 from promview.survey.review.state import PhotoState
 

@@ -22,6 +22,9 @@ MANIFEST = "datapackage.json"
 COUNTS = "counts.csv"
 WIDE = "counts_wide.csv"
 TOTALS = "totals.csv"
+ANSWERS = "answers.csv"
+CHANGES = "changes.csv"
+MEASURES = "measures.csv"
 PHOTOS = "photos.csv"
 DOTS = "dots.csv"
 MODEL_DOTS = "model_dots.csv"
@@ -138,7 +141,7 @@ def require_same(where: str, found: Iterable[Row], expected: Iterable[Row], sour
 
 
 def _about(row: Mapping[str, Any]) -> str:
-    names = ("number", "image", "group", "class", "dot_id", "eventID", "vernacularName")
+    names = ("number", "image", "group", "class", "measure", "dot_id", "eventID", "vernacularName")
     known = [f"entry {row[n]}" if n == "number" else str(row[n]) for n in names if row.get(n)]
     return ", ".join(known) or _shown(next(iter(row.values()), None))
 

@@ -24,6 +24,7 @@ _NO_PLACE = frozenset(
     {"after", "before", "check", "checksum", "class_id", "classes", "colour", "coordinates"}
     | {"exclusion", "format", "id", "key", "name", "photos", "run", "scientific_name"}
     | {"scope", "spots", "step", "verdicts", "with"}
+    | {"kind", "per"}
 )
 
 
@@ -53,6 +54,8 @@ def write_log(path: Path, survey: Survey, redaction: Redaction) -> tuple[int, st
                 return value
             case "reason":
                 return redaction.reason(value)
+            case "title" | "unit":
+                return redaction.measure(key, value)
             case "model":
                 return redaction.model(value)
         return redaction.text(FILE_NAMES if key == "files" else "", value)

@@ -26,6 +26,7 @@ Position = tuple[float, float]  # latitude, longitude
 
 WITHHELD, UNTITLED = "[withheld]", "Survey"
 FILE_NAMES, REASONS, MODELS, TITLE = "file-names", "reasons", "models", "title"
+MEASURES = "measures"
 _KINDS = {
     SITE: "Sites’ names",
     PLOT: "Plots’ names",
@@ -33,6 +34,7 @@ _KINDS = {
     FILE_NAMES: "File and folder names",
     REASONS: "Reasons for leaving out",
     MODELS: "Names of your own models",
+    MEASURES: "Names of groups, ratios and values",
     TITLE: "The title",
 }
 _METRES_PER_DEGREE = 111_700  # the most, at the poles
@@ -143,6 +145,12 @@ class Redaction:
         shown = self.protection.shows(MODELS) or name in self._bundled
         return name if shown else self._stand_in("model", name)
 
+    def measure(self, part: str, text: str) -> str:
+        """The `title` or the `unit` that a person gave to a measure."""
+        if self.protection.shows(MEASURES) or not text:
+            return self.without_paths(text)
+        return self._stand_in("unit" if part == "unit" else "measure", text)
+
     def shows_field(self, field: str) -> bool:
         return field in STANDARD or self.protection.shows(_kind(field))
 
@@ -165,7 +173,10 @@ class Redaction:
 
     def visit_label(self, label: str) -> str:
         """A total's label: a visit that `detail` has seen, or promview's own words."""
-        return self._stand_ins[VISIT].get(folded(label)) or self.without_paths(label)
+        stand_in = not _DATE_OR_NUMBER.fullmatch(label) and self._stand_ins[VISIT].get(
+            folded(label)
+        )
+        return stand_in or self.without_paths(label)
 
     def without_paths(self, text: str) -> str:
         if "/" not in text and "\\" not in text:

@@ -9,8 +9,11 @@ from typing import Any
 from promview.errors import PromviewError
 from promview.exchange.export.options import Progress
 from promview.exchange.export.package import (
+    ANSWERS,
+    CHANGES,
     COUNTS,
     DECISIONS,
+    MEASURES,
     PHOTOS,
     TOTALS,
     WIDE,
@@ -23,6 +26,9 @@ from promview.exchange.export.package import (
 
 _SHEETS = {
     "Totals": TOTALS,
+    "Answers": ANSWERS,
+    "Changes": CHANGES,
+    "Measures": MEASURES,
     "By photo": WIDE,
     "Counts": COUNTS,
     "Photos": PHOTOS,
@@ -54,6 +60,10 @@ def write_workbook(package: Package, progress: Progress) -> None:
                 raise PromviewError(f"Cannot write {WORKBOOK}: is the disk full?") from error
 
 
+def _tables(package: Package) -> dict[str, str]:
+    return {name: table for name, table in _SHEETS.items() if table in package.tables}
+
+
 def _sheets(
     package: Package, progress: Progress, step: str
 ) -> Iterator[tuple[str, list[str], Iterator[Row]]]:
@@ -65,14 +75,15 @@ def _sheets(
                 progress(share, step)
             yield row
 
-    for index, (name, table) in enumerate(_SHEETS.items()):
-        columns, rows = list(package.tables[table]), reported(table, index / len(_SHEETS))
+    sheets = _tables(package)
+    for index, (name, table) in enumerate(sheets.items()):
+        columns, rows = list(package.tables[table]), reported(table, index / len(sheets))
         yield name, columns, islice(rows, _MOST_ROWS)
         for part, first in enumerate(rows, 2):
             yield f"{name} {part}", columns, chain([first], islice(rows, _MOST_ROWS - 1))
     meanings = (
         {"sheet": name, "column": column, "meaning": meaning}
-        for name, table in _SHEETS.items()
+        for name, table in sheets.items()
         for column, (_, meaning) in package.tables[table].items()
     )
     yield "Columns", ["sheet", "column", "meaning"], meanings
@@ -110,7 +121,7 @@ def check_workbook(package: Package, progress: Progress) -> None:
     import openpyxl
 
     with (package.folder / WORKBOOK).open("rb") as file:
-        tables = sum((package.folder / table).stat().st_size for table in _SHEETS.values())
+        tables = sum((package.folder / table).stat().st_size for table in _tables(package).values())
         with zipfile.ZipFile(file) as parts:
             if sum(part.file_size for part in parts.infolist()) > _MOST_GROWTH * (tables + 50_000):
                 raise Disagreement(f"{WORKBOOK} holds far more than the CSV tables do.")

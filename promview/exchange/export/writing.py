@@ -12,6 +12,7 @@ from promview import __version__
 from promview.exchange.export import about
 from promview.exchange.export import package as names
 from promview.exchange.export.about import FORMAT_VERSION, About
+from promview.exchange.export.answers import write_answers
 from promview.exchange.export.decisions import ExportedLog, decision_rows
 from promview.exchange.export.layout import (
     Layout,
@@ -22,21 +23,23 @@ from promview.exchange.export.layout import (
     photo_cells,
     rounded_area,
 )
-from promview.exchange.export.options import ExportOptions, Progress
+from promview.exchange.export.options import ExportOptions, Progress, stage
 from promview.exchange.export.package import Package, Row
 from promview.exchange.export.public_log import write_log
 from promview.exchange.export.redaction import Redaction
 from promview.exchange.export.saved_options import saved_options
+from promview.exchange.tables import answers
 from promview.exchange.tables.counts import CountRows
 from promview.exchange.tables.csv_files import table_writer, write_table
 from promview.survey.counting import scales
 from promview.survey.details.fields import Details, read_details
 from promview.survey.details.overlaps import counted_twice
 from promview.survey.details.photo_areas import counted_areas
-from promview.survey.estimates.totals import SURVEY, Total, Totals
+from promview.survey.estimates.groupings import SURVEY
+from promview.survey.estimates.totals import Total, Totals
 from promview.survey.files.merging import agreement_of
 from promview.survey.review.decide import common_frame
-from promview.survey.review.decisions import Change, Merge, SetDetails
+from promview.survey.review.decisions import Change, DefineMeasure, Merge, SetDetails
 from promview.survey.review.dots import positions
 from promview.survey.store.photo_table import Only, Photo
 from promview.survey.survey import Run, Survey
@@ -54,6 +57,7 @@ def write_tables(
     with (folder / names.LOG).open("rb") as file:
         log = ExportedLog(file, survey.id)
         details, areas = Details(log.live(SetDetails)), counted_areas(survey)
+        defined = [entry.decision for entry in log.live(DefineMeasure)]
         maps = not redaction.protection.is_on and bool(survey.photos.where(Only.MAPS))
         classes = [each.name for each in survey.classes]
         layout = Layout(classes, details.fields, areas=bool(areas), maps=maps)
@@ -70,9 +74,9 @@ def write_tables(
     private, public = layout.placed(private_details, photos), layout.placed(details, photos)
     for key, row in public.items():
         row |= {"image": images[key], "area_m2": areas.get(key), "round": private[key]["round"]}
-    _write_photos(survey, folder, layout, public, redaction, progress)
+    _write_photos(survey, folder, layout, public, redaction, stage(progress, 0, 0.8))
 
-    progress(1, "Working out the totals")
+    progress(0.8, "Working out the totals")
     totals = Totals(survey)
     withheld = {field for field in private_details.fields if not redaction.shows_field(field)}
     groupings = [each for each in totals.groupings if each == SURVEY or each not in withheld]
@@ -85,7 +89,9 @@ def write_tables(
     write_table(folder / names.TOTALS, list(layout.tables[names.TOTALS]), rows)
     told = _about(survey, options, redaction, entries, head)
     told.runs = [msgspec.structs.replace(run, **learnt.get(run.id, {})) for run in told.runs]
-    return Package(folder, told, layout.tables)
+    package = Package(folder, told, layout.tables | answers.TABLES)
+    write_answers(package, details, defined, totals.check, stage(progress, 0.85, 1))
+    return package
 
 
 def _learnt(survey: Survey) -> dict[str, Row]:

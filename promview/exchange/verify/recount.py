@@ -33,8 +33,8 @@ from promview.exchange.export.package import (
 from promview.survey.counting.results import dots_from, result_id
 from promview.survey.details.fields import Details
 from promview.survey.estimates.copies import COPY_OF, SAVED_FROM
+from promview.survey.estimates.groupings import SURVEY
 from promview.survey.estimates.tally import looked_for
-from promview.survey.estimates.totals import SURVEY
 from promview.survey.review.decisions import BeginRun, Frame, Model, SetDetails
 from promview.survey.review.dots import Dot, positions
 from promview.survey.review.state import NO_DATA, PhotoState

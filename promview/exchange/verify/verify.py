@@ -27,6 +27,7 @@ from promview.exchange.export.outcomes import Verdict
 from promview.exchange.export.package import LOG, MANIFEST, REPORT, Disagreement, Package, is_litter
 from promview.exchange.export.report.findings import Findings
 from promview.exchange.export.workbook import check_workbook
+from promview.exchange.verify.answers import check_answers
 from promview.exchange.verify.recount import recount
 from promview.exchange.verify.report import check_methods, check_report
 from promview.files import checksum
@@ -134,7 +135,9 @@ def _check_contents(package: Package, manifest: Manifest, progress: Progress) ->
         log = ExportedLog(file, about.survey_id)
         if not log.ends_with(about.log_head) or log.length != about.log_entries:
             raise Disagreement(f"{LOG} does not end as {MANIFEST} says: entries were cut or added.")
-        photos, dots = recount(package, log, stage(progress, 0, 0.6))
+        photos, dots = recount(package, log, stage(progress, 0, 0.5))
+        if about.format > 1:
+            check_answers(package, log, stage(progress, 0.5, 0.6))
     listed = {each.path for each in manifest.resources}
     progress(0.6, "Comparing the other formats with the tables")
     for layer in sorted(listed & LAYERS.keys()):

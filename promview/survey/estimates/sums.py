@@ -1,10 +1,14 @@
 """Which photos each total is over, which it lacks, and its dots."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+from promview.arrays import Bools, Floats
 from promview.survey.details import fields, visits
+from promview.survey.details.fields import Placement
 from promview.survey.statuses import FileStatus
 from promview.survey.store.photo_table import Photo
 from promview.survey.survey import Survey
@@ -18,6 +22,20 @@ class Sum:
     photos: list[Photo]  # those that have
     uncounted: int  # the rest
     is_exact: bool  # a person went over all that was counted
+
+
+def in_rounds_of(
+    places: Mapping[str, Placement], others: Mapping[str, Placement]
+) -> dict[str, Placement]:
+    """Photos that totals lack, in the rounds that the counted ones make, or else after those."""
+    rounds = {place.visit: place.round for place in places.values()}
+    repeated = max(rounds.values(), default=1) > 1
+    return {
+        key: replace(
+            place, round=rounds.setdefault(place.visit, len(rounds) + 1) if repeated else 1
+        )
+        for key, place in others.items()
+    }
 
 
 class Sums:
@@ -34,10 +52,7 @@ class Sums:
             for some in (included, altered)
         )
         self.repeated = any(place.round > 1 for place in self.places.values())
-        rounds = {place.visit: place.round for place in self.places.values()}
-        for key, place in apart.items():
-            number = rounds.setdefault(place.visit, len(rounds) + 1) if self.repeated else 1
-            self.places[key] = replace(place, round=number)
+        self.places |= in_rounds_of(self.places, apart)
         self._counts = {row[:2]: row[2:] for row in survey.summaries.counts()}
 
     def of(self, photos: Sequence[Photo], class_id: str) -> Sum:
@@ -46,6 +61,17 @@ class Sums:
         count = sum(count for count, _ in rows) if rows else None
         is_exact = bool(rows) and all(exact for _, exact in rows)
         return Sum(count, counted, len(photos) - len(counted), is_exact)
+
+    def table(self, classes: Sequence[str]) -> tuple[Floats, Bools]:
+        """[photos, classes] the dots, with NaN for no count, and whether each count is exact."""
+        none = np.nan, False
+        cells = [
+            self._counts.get((photo.id, each), none) if photo.has_count else none
+            for photo in self.photos
+            for each in classes
+        ]
+        both = np.array(cells, float).reshape(len(self.photos), len(classes), 2)
+        return both[..., 0], both[..., 1] > 0
 
     def visit(self, photos: Iterable[Photo]) -> str:
         """The label of some photos of one round; empty unless plots were visited again."""

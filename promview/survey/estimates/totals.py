@@ -1,14 +1,12 @@
 """Each class's total with its 95% interval, for the survey and for any grouping of its photos."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
-from promview.arrays import Floats, Ints
+from promview.arrays import Ints
 from promview.confidence.sampling.cells import CONFIRMED, DOTS
 from promview.confidence.sampling.estimate import (
     FEWEST_FOR_INTERVAL,
@@ -16,24 +14,22 @@ from promview.confidence.sampling.estimate import (
     checks_remaining,
     estimate,
 )
-from promview.confidence.sampling.fit import add_up
-from promview.confidence.sampling.plot_means import plot_means
 from promview.errors import PromviewError
-from promview.photos.finding import natural_order
 from promview.survey.details import fields
-from promview.survey.details.fields import Placement
 from promview.survey.details.photo_areas import counted_areas
-from promview.survey.details.visits import iso_date
+from promview.survey.estimates.answers import Answers
+from promview.survey.estimates.checked import checked, of_groups
+from promview.survey.estimates.figures import Checked, Figures, listed, significant
+from promview.survey.estimates.groupings import SURVEY, Counts, Group, Grouped, PlacedPhoto
+from promview.survey.estimates.measures import Measures, measures
 from promview.survey.estimates.sums import Sums
 from promview.survey.review.decisions import SpotDraw, SpotPredictions, SpotWork
 from promview.survey.spot_checks.checks import Aim
 from promview.survey.spot_checks.sample import Sample, record_draw
 from promview.survey.statuses import TotalBasis
-from promview.survey.store.photo_table import Photo
 from promview.survey.survey import Survey
 from promview.wording import MEAN_DECIMALS, outwards
 
-SURVEY = "survey"
 DEFAULT_PRECISION = 0.1
 
 
@@ -79,100 +75,88 @@ class AimProgress:
     cells_left: int
 
 
-class _Group(NamedTuple):
-    name: str
-    round: int
-
-
-def group_name(
-    grouping: str, path: str, captured_at: str | None, place: Placement, values: Mapping[str, str]
-) -> str:
-    """The group that a photo with these details is in; "" where it has no value."""
-    match grouping:
-        case "survey":
-            return ""
-        case "site":
-            return place.site
-        case "plot":
-            return f"{place.site} / {place.plot}" if place.site and place.plot else place.plot
-        case "date":
-            return values.get(grouping) or iso_date(place.visit) or (captured_at or "")[:10]
-        case "folder":
-            return values.get(grouping) or path.rpartition("/")[0]
-    return values.get(grouping, "")
-
-
 class Totals:
     """A reading of the survey, which must not be `stale`. It holds on to nothing in the file."""
 
     def __init__(self, survey: Survey) -> None:
         self.sample = Sample(survey)
-        self._names = survey.class_table.names()
-        self._sums = sums = Sums(survey)
-        self._details, self._places = sums.details, sums.places
-        self._areas = counted_areas(survey)
-        self._fields = [name for name in fields.fields(survey) if name not in fields.STANDARD]
-
-    @cached_property
-    def groupings(self) -> list[str]:
-        """The survey, and whatever some photo has a value for."""
-        return [SURVEY] + [
-            grouping
-            for grouping in dict.fromkeys(["site", "plot", "date", "folder", *self._fields])
-            if grouping != SURVEY and any(self._value(p, grouping) for p in self.sample.counted)
+        sums, areas = Sums(survey), counted_areas(survey)
+        photos = [
+            PlacedPhoto(
+                photo.id,
+                photo.path,
+                photo.captured_at,
+                sums.places[photo.id],
+                sums.details[photo.id],
+                photo.has_count,
+                areas.get(photo.id),
+            )
+            for photo in sums.photos
         ]
+        own = [name for name in fields.fields(survey) if name not in fields.STANDARD]
+        self._counts = Counts(photos, *sums.table(self.sample.classes), own)
+        self._classes = Measures(survey.classes, None)
+        self.answers = Answers(self._counts, measures(survey), self.check)
+
+    @property
+    def groupings(self) -> list[str]:
+        return self._counts.groupings
 
     def everything(self) -> list[Total]:
         return [total for grouping in self.groupings for total in self.by(grouping)]
 
     def by(self, grouping: str = SURVEY) -> list[Total]:
-        if grouping != SURVEY and grouping not in self.groupings:
+        if grouping not in self.groupings:
             raise PromviewError(f"No counted photo has a {grouping} to group by.")
-        sample, table = self.sample, self.sample.table
-        if not (sample.counted and sample.classes):
+        if not (self.sample.counted and self.sample.classes):
             return []
-        groups, index = self._grouped(grouping)
-        totals = estimate(table, sample.fit, index)
-        estimates = totals.total, totals.low, totals.high, totals.precision
-        exact = add_up(table.error_sizes, index, len(totals.total)) == 0
-        means = self._plot_means(totals, index)
-        places = {group: place for place, group in enumerate(groups)}
-        members: dict[_Group, list[Photo]] = defaultdict(list)
-        for photo in self._sums.photos:
-            members[self._group(photo, grouping)].append(photo)
-        rows = []
-        for group in sorted(members, key=_in_order):
-            photos = members[group]
-            visit, counted = self._sums.visit(photos), sum(photo.has_count for photo in photos)
-            for kind, class_id in enumerate(sample.classes):
-                dots = self._sums.of(photos, class_id)
-                areas = [self._areas.get(photo.id) for photo in dots.photos]
-                row = Total(
-                    grouping=grouping,
-                    group=group.name,
-                    visit=visit,
-                    class_id=class_id,
-                    class_name=self._names[class_id],
-                    photos=len(dots.photos),
-                    uncounted=dots.uncounted,
-                    count=dots.count,
-                    area_m2=sum(filter(None, areas)) if areas and all(areas) else None,
-                    plots=len(set(map(self._plot, dots.photos))),
-                )
-                if counted:
-                    at = places[group], kind
-                    row = replace(
-                        row, checks=int(totals.checks[at]), skipped=int(totals.skipped[at])
-                    )
-                    # The checks speak of all the counted photos, so not of a class that some lack.
-                    # Nor can they speak of the rest: a photo gets a class when a check finds one.
-                    if len(dots.photos) == counted:
-                        figures = [float(each[at]) for each in (*estimates, *means)]
-                        row = _estimated(row, figures, dots.is_exact or exact[at])
-                    else:
-                        row = replace(row, unsought=counted - len(dots.photos))
-                rows.append(row)
-        return rows
+        grouped = self._counts.grouped(grouping)
+        figures, totals = Figures(grouped, self._classes, self.check), self._estimate(grouped)
+        total, mean, groups = figures.total, figures.per_plot, len(grouped.groups)
+        blank = 0 * total.counting[0]  # NaN without an estimate
+        counts = {
+            "photos": figures.photos,
+            "uncounted": figures.uncounted,
+            "plots": figures.plots,
+            "unsought": figures.unsought,
+            "checks": totals.checks[:groups],
+            "skipped": totals.skipped[:groups],
+        }
+        numbers = {
+            "count": total.dots,
+            "low": total.ends[0],
+            "high": total.ends[1],
+            "precision": np.where(figures.exact, 0, totals.precision[:groups]) + blank,
+            "plot_mean": mean.value + blank,
+            "plot_low": mean.ends[0] + blank + 0 * mean.between[0],
+            "plot_high": mean.ends[1] + blank + 0 * mean.between[0],
+        }
+        columns = {name: each.astype(int).tolist() for name, each in counts.items()}
+        columns |= {name: listed(significant(each)) for name, each in numbers.items()}
+        middle = np.where(figures.exact, total.dots, totals.total[:groups]) + blank
+        columns |= {"estimate": listed(middle), "area_m2": listed(figures.area)}
+        return [
+            _total(
+                {name: column[at][kind] for name, column in columns.items()}
+                | {"grouping": grouping, "group": group.name, "visit": grouped.visits[at]}
+                | {"class_id": each.id, "class_name": each.name},
+                figures.exact[at, kind],
+            )
+            for at, group in enumerate(grouped.groups)
+            for kind, each in enumerate(self._classes.all)
+        ]
+
+    def check(self, grouped: Grouped, wanted: Measures) -> Checked:
+        """What the spot checks say of each total. Photos are known by their ids."""
+        index, groups = self._index(grouped), len(grouped.groups)
+        return checked(self.sample.table, self.sample.fit, index, groups, wanted)
+
+    def checks(self, grouping: str) -> dict[Group, tuple[int, int]]:
+        """How many spot checks were answered in each group, and how many skipped."""
+        grouped = self._counts.grouped(grouping)
+        totals = self._estimate(grouped)
+        answered, skipped = (n.max(axis=1).astype(int) for n in (totals.checks, totals.skipped))
+        return {g: (int(answered[at]), int(skipped[at])) for at, g in enumerate(grouped.groups)}
 
     @cached_property
     def precision(self) -> dict[str, float]:
@@ -216,43 +200,22 @@ class Totals:
 
     @cached_property
     def _whole(self) -> tuple[int, Estimate]:
-        groups, index = self._grouped(SURVEY)
-        return len(groups), estimate(self.sample.table, self.sample.fit, index)
+        grouped = self._counts.grouped(SURVEY)
+        rounds = np.unique(grouped.group[grouped.counted])  # those that have a count
+        index = np.searchsorted(rounds, self._index(grouped))
+        return len(rounds), estimate(self.sample.table, self.sample.fit, index)
 
-    def _value(self, photo: Photo, grouping: str) -> str:
-        place, values = self._places[photo.id], self._details[photo.id]
-        return group_name(grouping, photo.path, photo.captured_at, place, values)
+    def _estimate(self, grouped: Grouped) -> Estimate:
+        index, groups = self._index(grouped), len(grouped.groups)
+        return of_groups(self.sample.table, self.sample.fit, index, groups)
 
-    def _group(self, photo: Photo, grouping: str) -> _Group:
-        return _Group(self._value(photo, grouping), self._places[photo.id].round)
-
-    def _grouped(self, grouping: str) -> tuple[list[_Group], Ints]:
-        each = [self._group(photo, grouping) for photo in self.sample.counted]
-        groups = sorted(set(each), key=_in_order)
-        return groups, self._index(each, groups)
-
-    def _index(self, each: Sequence[Hashable], groups: Sequence[Hashable]) -> Ints:
+    def _index(self, grouped: Grouped) -> Ints:
         """The group of each row of the sample. Its former rows make a last group, never shown."""
-        numbers = {group: number for number, group in enumerate(groups)}
-        index = np.full(len(self.sample.table.sums), len(groups))
-        index[: len(each)] = [numbers[group] for group in each]
+        ids, counted = (photo.id for photo in grouped.counts.photos), self.sample.counted
+        group = dict(zip(ids, grouped.group.tolist(), strict=True))
+        index = np.full(len(self.sample.table.sums), len(grouped.groups))
+        index[: len(counted)] = [group[photo.id] for photo in counted]
         return index
-
-    def _plot(self, photo: Photo) -> tuple[str, ...]:
-        place = self._places[photo.id]
-        return place.site, place.plot, "" if place.plot else photo.id
-
-    def _plot_means(self, totals: Estimate, index: Ints) -> tuple[Floats, ...]:
-        sample, table = self.sample, self.sample.table
-        each = [
-            (group, self._plot(photo))
-            for photo, group in zip(sample.counted, index.tolist(), strict=False)
-        ]
-        plots = list(dict.fromkeys(each))
-        plot, group = self._index(each, plots), np.array([key[0] for key in plots])
-        counts = estimate(table, sample.fit, plot).total[: len(plots)]
-        guessed = add_up(table.variance, plot[table.photo], len(plots) + 1)[: len(plots)]
-        return plot_means(totals, counts, guessed * sample.fit.dispersion, group)
 
 
 def revision(survey: Survey) -> object:
@@ -271,36 +234,12 @@ def draw_next(survey: Survey, random: np.random.Generator | None = None) -> bool
     return drawn is not None
 
 
-def _estimated(row: Total, figures: list[float], is_exact: bool) -> Total:
-    """`figures` are the estimate, its ends and precision, then the plots' mean and its ends."""
-    total, low, high, precision, mean, mean_low, mean_high = figures
-    basis = TotalBasis.SPOT_CHECKS if np.isfinite(total) else TotalBasis.NONE
-    if is_exact:
-        total = low = high = float(row.count or 0)
-        precision, basis = 0.0, TotalBasis.FULLY_REVIEWED
-    ends, mean_ends = _ends(low, high, 0), _ends(mean_low, mean_high, MEAN_DECIMALS)
-    return replace(
-        row,
-        estimate=_number(total),
-        low=ends[0],
-        high=ends[1],
-        precision=_number(precision),
-        basis=basis,
-        plot_mean=_number(mean),
-        plot_low=mean_ends[0],
-        plot_high=mean_ends[1],
-    )
-
-
-def _in_order(group: _Group) -> tuple[object, ...]:
-    return not group.name, natural_order(group.name), group
-
-
-def _number(value: float) -> float | None:
-    return float(value) if np.isfinite(value) else None
-
-
-def _ends(low: float, high: float, decimals: int) -> tuple[float, float] | tuple[None, None]:
-    """Rounded once, here, so that every page, table and report gives the same figure."""
-    known = np.isfinite(low) and np.isfinite(high)
-    return outwards(float(low), float(high), decimals) if known else (None, None)
+def _total(cells: dict[str, Any], is_exact: bool) -> Total:
+    if cells["count"] is not None:
+        cells["count"] = int(cells["count"])
+    if cells["estimate"] is not None:
+        cells["basis"] = TotalBasis.FULLY_REVIEWED if is_exact else TotalBasis.SPOT_CHECKS
+    if cells["plot_low"] is not None:
+        ends = outwards(cells["plot_low"], cells["plot_high"], MEAN_DECIMALS)
+        cells["plot_low"], cells["plot_high"] = ends
+    return Total(**cells)

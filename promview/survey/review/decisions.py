@@ -5,6 +5,7 @@ field is called here. A field that is added later needs a default.
 """
 
 from collections.abc import Iterable
+from enum import StrEnum
 from functools import cache, cached_property
 from typing import ClassVar, NamedTuple
 
@@ -147,6 +148,28 @@ class SetDetails(Decision, frozen=True, tag="details"):
 
 class FolderRule(Decision, frozen=True, tag="folder rule"):
     levels: list[str] = field(name="levels")  # the field that each folder names, outermost first
+
+
+class MeasureKind(StrEnum):
+    CLASS = "class"
+    GROUP = "group"
+    RATIO = "ratio"
+    SHARE = "share"
+    VALUE = "value"  # a total of a value per object
+    SPECIES = "species"
+
+
+class DefineMeasure(Decision, frozen=True, tag="measure"):
+    """Something to report that is made of classes. It replaces any earlier one with its id."""
+
+    id: str = field(name="id")
+    kind: MeasureKind = field(name="kind")
+    title: str = field(name="title", default="")  # if empty, it is named after its classes
+    classes: tuple[str, ...] = field(name="classes", default=())
+    per: tuple[str, ...] = field(name="per", default=())  # the classes to divide by
+    weights: tuple[float, ...] = field(name="weights", default=())  # each class's value per object
+    unit: str = field(name="unit", default="")
+    removed: bool = field(name="removed", default=False)
 
 
 class KeepOverlap(Decision, frozen=True, tag="keep overlap"):

@@ -14,7 +14,6 @@ from promview.confidence.sampling.estimate import (
 )
 from promview.confidence.sampling.fit import fit
 from promview.confidence.sampling.history import History
-from promview.confidence.sampling.plot_means import plot_means
 
 
 def cell(dots, confirmed=0.0, unknown=True, drawn=False):
@@ -197,19 +196,6 @@ def test_the_forecast_of_checks_is_about_what_it_takes(colony):
         forecasts.append(left[0])
         needed.append(len(left) - 1)
     assert np.mean(forecasts) == pytest.approx(np.mean(needed), rel=0.3)
-
-
-def test_the_mean_per_plot_covers_the_mean_of_the_ground_that_the_plots_sample():
-    random, covered = np.random.default_rng(0), []
-    for seed in range(200):
-        truth = random.poisson(random.gamma(1.0, 6.0, (15, 1)))
-        field = Field(truth, truth, seed)
-        for photo in range(15):
-            field.settle(photo)
-        mean, low, high = plot_means(field.estimate(), truth, 0 * truth, np.zeros(15, int))
-        assert mean[0, 0] == pytest.approx(truth.mean())
-        covered.append(low[0, 0] <= 6 <= high[0, 0])
-    assert 0.92 <= np.mean(covered) < 1
 
 
 def test_students_point_agrees_with_scipy():

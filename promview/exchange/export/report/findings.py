@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from promview.exchange.export.about import Run
 from promview.exchange.export.package import COUNTS, DECISIONS, TOTALS, Package, Row, date_of
-from promview.survey.estimates.totals import SURVEY
+from promview.survey.estimates.groupings import SURVEY
 from promview.survey.review.decisions import Change, Unsure, actions
 
 SUMMED = (

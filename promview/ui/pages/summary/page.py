@@ -16,8 +16,9 @@ from PySide6.QtWidgets import (
 )
 
 from promview.confidence.sampling.estimate import FEWEST_FOR_INTERVAL
+from promview.survey.estimates.groupings import SURVEY
 from promview.survey.estimates.review_time import Moment, precision_history
-from promview.survey.estimates.totals import SURVEY, AimProgress, Total, Totals, revision
+from promview.survey.estimates.totals import AimProgress, Total, Totals, revision
 from promview.survey.store.summaries import Pair
 from promview.survey.survey import Survey
 from promview.ui.background.tasks import timer

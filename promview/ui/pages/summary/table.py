@@ -6,7 +6,8 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 
-from promview.survey.estimates.totals import SURVEY, Total
+from promview.survey.estimates.groupings import SURVEY
+from promview.survey.estimates.totals import Total
 from promview.survey.statuses import TotalBasis
 from promview.ui.widgets import swatch
 from promview.wording import MEAN_DECIMALS, NONE, counted, interval, number
