@@ -7,28 +7,39 @@ COMMAND starts the promview under test, such as dist/promview/promview. It is ru
 
 import csv
 import os
+import shutil
+import sqlite3
 import subprocess
 import sys
+import time
+from contextlib import closing, suppress
+from itertools import islice
 from pathlib import Path
 
 from promview.exchange.export.options import FORMATS
-from promview.practice.survey import draw_quadrats
+from promview.practice.survey import TRUTH, draw_quadrats
+
+PATIENCE = 600  # seconds
+ENVIRONMENT = os.environ | {"PROMVIEW_HOME": "home"}
 
 
-def check(folder: Path, command: list[str]) -> None:
-    def promview(*words: str) -> str:
+def rows(table: Path) -> list[dict[str, str]]:
+    with table.open(encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
+
+
+def check_commands(folder: Path, command: list[str]) -> None:
+    def promview(*words: str) -> bytes:
         print("promview", *words, flush=True)
-        environment = os.environ | {"PROMVIEW_HOME": "home"}
-        return subprocess.check_output([*command, *words], cwd=folder, env=environment, text=True)
+        return subprocess.check_output([*command, *words], cwd=folder, env=ENVIRONMENT)
 
     def counted(table: str) -> int:
-        with (folder / table).open(encoding="utf-8-sig") as file:
-            return sum(int(row["count"]) for row in csv.DictReader(file))
+        return sum(int(row["count"]) for row in rows(folder / table))
 
     (folder / "photos").mkdir(parents=True)
     draw_quadrats(folder / "photos")
     listed = promview("models")
-    assert all(name in listed for name in ("meadow", "seals", "drone-thermal")), listed
+    assert all(name in listed for name in (b"meadow", b"seals", b"drone-thermal")), listed
     promview("count", "photos", "--out", "counts.csv", "--survey", "survey.promview")
     formats = [name for name in FORMATS if name != "darwin-core"]  # drawings have no date
     promview("export", "survey.promview", "--out", "export", "--formats", *formats)
@@ -38,6 +49,50 @@ def check(folder: Path, command: list[str]) -> None:
     promview("count", "photos", "--out", "taught.csv", "--model", "taught")
     print(f"Counted {counted('counts.csv')}, and {counted('taught.csv')} with the taught model.")
 
+    daisies = point_at_daisies(folder)
+    promview("count", "daisies", "--examples", "examples.csv", "--out", "daisies.csv")
+    print(f"Counted {counted('daisies.csv')} of {daisies} daisies from three examples.")
+    assert daisies / 2 < counted("daisies.csv") < daisies * 3
+
+
+def point_at_daisies(folder: Path) -> int:
+    """Copy one photo, box three of its daisies, and return how many it has."""
+    daisies = [row for row in rows(folder / "photos" / TRUTH) if row["class"] == "daisy"]
+    photo = max({row["image"] for row in daisies}, key=[row["image"] for row in daisies].count)
+    daisies = [row for row in daisies if row["image"] == photo]
+    (folder / "daisies").mkdir()
+    shutil.copy(folder / "photos" / photo, folder / "daisies")
+    with (folder / "examples.csv").open("w", encoding="utf-8", newline="") as file:
+        table = csv.DictWriter(file, daisies[0])
+        table.writeheader()
+        table.writerows(islice(daisies, 3))
+    return len(daisies)
+
+
+def check_window(folder: Path, command: list[str]) -> None:
+    """After `check_commands`. The window's child processes must count a folder, and learn."""
+
+    def has_learnt() -> bool:
+        address = (folder / "daisies" / "survey.promview").resolve().as_uri() + "?mode=ro"
+        with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as survey:
+            return bool(survey.execute("SELECT * FROM refits").fetchone())
+        return False
+
+    print("promview daisies", flush=True)
+    deadline = time.monotonic() + PATIENCE
+    with subprocess.Popen([*command, "daisies"], cwd=folder, env=ENVIRONMENT) as window:
+        try:
+            while not has_learnt():
+                assert window.poll() is None, "the window closed"
+                assert time.monotonic() < deadline, "the window counted nothing"
+                assert not [*folder.glob("home/data/errors.log")], "the window logged an error"
+                time.sleep(1)
+        finally:
+            window.kill()
+    time.sleep(2)  # for its children to notice
+    print("The window counted the photo, and its learner went over it.")
+
 
 if __name__ == "__main__":
-    check(Path(sys.argv[1]), sys.argv[2:])
+    check_commands(Path(sys.argv[1]), sys.argv[2:])
+    check_window(Path(sys.argv[1]), sys.argv[2:])

@@ -2,7 +2,7 @@
 
     python3 packaging/run.py [promview's own arguments]
     python3 packaging/run.py test [pytest's arguments]
-    python3 packaging/run.py bundle
+    python3 packaging/run.py bundle [--no-archive]
 
 Needs only Python 3.11 or later. Everything but Qt's system libraries goes into .venv, at the
 versions in locked.txt.
@@ -113,9 +113,9 @@ def test(arguments: list[str]) -> None:
 def main(arguments: list[str]) -> None:
     if arguments[:1] == ["test"]:
         test(arguments[1:])
-    elif arguments == ["bundle"]:
+    elif arguments[:1] == ["bundle"]:
         set_up("bundle")
-        call(PYTHON, ROOT / "packaging" / "bundle" / "build.py")
+        call(PYTHON, ROOT / "packaging" / "bundle" / "build.py", *arguments[1:])
     else:
         set_up("all")
         call(PYTHON, "-m", "promview", *arguments, cwd=None)

@@ -20,7 +20,6 @@ jobs:
             app: dist/promview/promview
           - os: windows-latest
             python: .venv/Scripts/python
-            app: dist/promview/promview-cli.exe
           - os: macos-latest
             python: .venv/bin/python
             app: dist/promview.app/Contents/MacOS/promview
@@ -39,7 +38,16 @@ jobs:
         working-directory: packaging
       - name: Build
         run: python packaging/run.py bundle
-      - name: Count, train, export and verify with the built app
+      - name: Make the installer, and do the main job with what it installs
+        if: runner.os == 'Windows'
+        run: |
+          choco install nsis --yes --no-progress
+          PATH="$PATH:/c/Program Files (x86)/NSIS" python packaging/bundle/installer.py dist
+          ${{ matrix.python }} packaging/bundle/check_installer.py dist
+      - name: Do the main job with the built app
+        if: runner.os != 'Windows'
+        env:
+          QT_QPA_PLATFORM: offscreen
         run: ${{ matrix.python }} packaging/check_install.py "$RUNNER_TEMP/field" "$GITHUB_WORKSPACE/${{ matrix.app }}"
       - uses: actions/upload-artifact@v4
         with:

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Prove the Linux app in a minimal Debian with no Python and no network. Run it as root, with
-# Xvfb, xdotool and ImageMagick on the host:
+# Xvfb, xdotool, desktop-file-utils and ImageMagick on the host:
 #
 #   debootstrap --variant=minbase bookworm ROOT
 #   packaging/bundle/check_clean_root.sh ROOT
@@ -22,6 +22,8 @@ app=(chroot "$root" env -i --chdir=/field HOME=/field "DISPLAY=$DISPLAY" XAUTHOR
   /opt/promview/promview)
 
 "$checkout/.venv/bin/python" "$checkout/packaging/check_install.py" "$root/field" "${app[@]}"
+chroot "$root" env -i HOME=/field /opt/promview/add-to-menu
+desktop-file-validate "$root/field/.local/share/applications/promview.desktop"
 "${app[@]}" demo &
 timeout 60 xdotool search --sync --name "[Pp]ractice" >/dev/null
 sleep 20

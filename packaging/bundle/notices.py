@@ -14,32 +14,27 @@ from promview.files import RESOURCES
 from promview.models.cards.model_file import SUFFIX, read_card
 
 _LICENCE_FILE = re.compile(r"(?i)(licen[cs]e|copying|notice)(?!.*\.(py|pyc|pyi|json)$)")
-_GPL_ONLY_FILE = re.compile(
-    r"(?i)readline\.|gdbm|x264|x265|Qt6?(Charts|DataVisualization|Graphs|Quick3D|VirtualKeyboard)"
-)
-_SYSTEM_LICENCES = Path("/usr/share/common-licenses")
+_PHOTOGRAPHERS = RESOURCES.parent / "recipes" / "meadow" / "photographers.txt"
 _PREFACE = """\
 promview is shipped with the software and data below, each under its own terms. The libraries
 under the LGPL (Qt, libvips, libheif, libde265, FFmpeg, GEOS and others) are separate files in
-this folder, which you may replace with your own builds; their source is at the addresses given."""
+this folder, which you may replace with your own builds; their source is at the addresses given.
+Qt and PySide6 are used under version 3 of the LGPL, whose text is at the end. Their source is at
+https://download.qt.io/official_releases/."""
 
 
 def write_notices(path: Path, contents: Path) -> None:
     """`contents` is PyInstaller's table of the files that it collected."""
     collected = ast.literal_eval(contents.read_text(encoding="utf-8"))[0]
-    if banned := [name for name, _, kind in collected if _is_gpl_only(name, kind)]:
-        sys.exit(f"These GPL-only files must not be shipped: {', '.join(banned)}")
     sources = {Path(source) for _, source, _ in collected if source}
     packages = _packages({Path(name) for name, _, _ in collected})
     fonts = "The DejaVu fonts", _text(RESOURCES / "fonts" / "LICENSE")
     backbone = "The backbone, from DINOv2", _text(RESOURCES / "backbone" / "LICENSE")
-    sections = [*_models(), backbone, fonts, *_python(), *packages, *_system_libraries(sources)]
+    credits = "The photographers, from recipes/meadow/photographers.txt", _text(_PHOTOGRAPHERS)
+    own = [*_models(), credits, backbone, fonts]
+    sections = [*own, _python(), *packages, *_system_libraries(sources), *_licence_texts()]
     parts = (f"{'=' * 80}\n{title}\n{'=' * 80}\n{text}" for title, text in sections)
     path.write_text("\n\n".join([_PREFACE, *parts]), encoding="utf-8")
-
-
-def _is_gpl_only(name: str, kind: str) -> bool:
-    return kind in ("BINARY", "EXTENSION") and bool(_GPL_ONLY_FILE.search(name))
 
 
 def _text(path: Path) -> str:
@@ -52,10 +47,16 @@ def _models() -> Iterator[tuple[str, str]]:
         yield f"Model: {card.name}", "\n".join(card.credits)
 
 
-def _python() -> Iterator[tuple[str, str]]:
+def _licence_texts() -> Iterator[tuple[str, str]]:
+    """Qt's wheels bring no text of the LGPL, nor of the GPL that it adds to."""
+    for file in sorted((RESOURCES / "licences").iterdir()):
+        yield f"The text of {file.stem}, which notices above refer to", _text(file)
+
+
+def _python() -> tuple[str, str]:
     homes = (Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix))
-    files = [home / "LICENSE.txt" for home in homes if (home / "LICENSE.txt").exists()]
-    yield "Python", _text(files[0]) if files else "https://docs.python.org/3/license.html"
+    files = [file for home in homes for file in home.glob("LICENSE*.txt")]
+    return "Python", _text(files[0]) if files else "https://docs.python.org/3/license.html"
 
 
 def _packages(shipped: set[Path]) -> Iterator[tuple[str, str]]:
@@ -83,5 +84,3 @@ def _system_libraries(sources: set[Path]) -> Iterator[tuple[str, str]]:
     for name in sorted({line.split(":")[0] for line in found.stdout.splitlines()}):
         if (terms := Path("/usr/share/doc", name, "copyright")).exists():
             yield name, _text(terms)
-    for name in ("LGPL-2.1", "LGPL-3", "GPL-3", "Apache-2.0"):
-        yield f"The text of {name}, which notices above refer to", _text(_SYSTEM_LICENCES / name)

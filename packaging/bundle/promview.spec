@@ -3,36 +3,13 @@ import re
 import sys
 from pathlib import Path
 
+from contents import UNWANTED_FILES, UNWANTED_MODULES
 from PyInstaller.depend.bindepend import resolve_library_path
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
 ROOT = Path(SPECPATH).parents[1]
-ICON = str(ROOT / "build" / "promview.png")
+ICON = str(Path(workpath).parent / "promview.png")
 
-# GPL-only (readline, gdbm), or large and never imported by promview.
-UNWANTED_MODULES = [
-    *("readline", "_gdbm", "dbm.gnu", "dbm.ndbm", "tkinter", "IPython", "pandas", "transformers"),
-    *("pytest", "hypothesis", "mypy", "huggingface_hub", "lxml", "pyqtgraph.examples"),
-    *("pyqtgraph.opengl", "torch.utils.tensorboard", "onnxruntime.transformers"),
-    *("_pytest", "networkx", "pygments", "rich", "charset_normalizer", "fsspec"),
-    *("requests", "urllib3", "jinja2", "PIL._avif", "PIL.AvifImagePlugin", "onnx.reference"),
-    *(f"scipy.{name}" for name in ("stats", "io", "interpolate", "signal", "integrate", "ndimage")),
-    *("PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick"),
-    *("pyproj", "tifffile"),
-]
-SOURCE = "".join(file.read_text("utf-8") for file in (ROOT / "promview").rglob("*.py"))
-if needed := re.findall(rf"(?m)^ *(?:from|import) ({'|'.join(UNWANTED_MODULES)})\b", SOURCE):
-    sys.exit(f"promview imports what the app would leave out: {', '.join(needed)}")
-UNWANTED_FILES = re.compile(
-    r"torch/(test|include)/|torch/bin/(?!torch_shm_manager)|torch/lib/.*test"
-    r"|PySide6/(Qt/)?translations/|plugins/(egldeviceintegrations|generic|tls|networkinformation)/"
-    r"|(?i:virtualkeyboard|qpdf|eglfs|qvnc|qlinuxfb|qgtk3)|Qt6?(Quick|Qml|Pdf|Network)"
-    r"|/lib(gtk|gdk|atk|atspi|cairo|pango|pixman|epoxy|thai|datrie)"  # only qgtk3 needs these
-    r"|torch/_inductor/(codegen|fx_passes|kernel)/|torch/_vendor/quack/"
-    # Of these, the compiled modules are enough. torch reads only the source of its settings.
-    r"|torch/(_dynamo|_inductor|_functorch|testing|distributed|ao|onnx|fx)/(?!.*config).*\.py$"
-    r"|mpl-data/sample_data/|cv2/data/.*\.xml|onnx/backend/test/"
-)
 RASTERIO_TOOLS = re.compile(r"rasterio\.(rio|_?fill|_example|plot|merge|mask|stack)\b")
 # Qt links to these even where it draws without them, and a minimal Linux lacks them.
 LINUX_LOADERS = ["libEGL.so.1", "libGL.so.1", "libGLX.so.0", "libGLdispatch.so.0", "libxcb.so.1"]
