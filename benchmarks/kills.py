@@ -133,7 +133,7 @@ def run(scratch: Path, kills: int, seed: int = 0) -> Counter[str]:
         child.join()
         before = len(acknowledged)
         with ours, contextlib.suppress(EOFError, OSError):
-            while True:
+            while ours.poll():
                 acknowledged.add(ours.recv())
         seen["kills"] += 1
         seen["kills in the middle of a write"] += any(folder.glob("*-journal"))

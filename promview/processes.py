@@ -4,6 +4,7 @@ Counting and training run there so that the window never imports torch; exportin
 because a long stretch of plain Python on a thread would make the window's keys wait.
 """
 
+import ctypes
 import multiprocessing
 import os
 import signal
@@ -21,6 +22,7 @@ from promview.errors import PromviewError
 Result = TypeVar("Result")
 Send = Callable[..., Any]
 _POLL_SECONDS = 0.02
+_THIS_PROCESS, _BELOW_NORMAL = ctypes.c_void_p(-1), 0x4000  # as Windows calls them
 
 
 class Cancelled(BaseException):
@@ -66,9 +68,14 @@ def run_in_child(
     try:
         while not (kill and kill.is_set()):
             try:
-                if not ours.poll(_POLL_SECONDS):
+                # On Windows, a child that dies as it starts leaves its end of the pipe open.
+                was_alive = child.is_alive()
+                if ours.poll(_POLL_SECONDS):
+                    message = ours.recv()
+                elif was_alive:
                     continue
-                message = ours.recv()
+                else:
+                    raise EOFError
             except (EOFError, OSError):
                 child.join()
                 message = _death(name, child.exitcode or 0, kept)
@@ -93,6 +100,8 @@ def give_way(niceness: int) -> None:
     """From now on, let other work have the processor first."""
     if sys.platform != "win32":
         os.nice(niceness)
+    elif niceness:
+        ctypes.windll.kernel32.SetPriorityClass(_THIS_PROCESS, _BELOW_NORMAL)
 
 
 def parent_is_gone() -> bool:
@@ -112,19 +121,26 @@ def end_with_parent() -> None:
 
 
 def _serve(name: str, work: Callable[[Send], object], pipe: Any, niceness: int) -> None:
+    turn = threading.Lock()  # any of the child's threads may send
+
     def send(*message: object) -> Any:
         try:
-            pipe.send(message)
-            return pipe.recv()
+            with turn:
+                pipe.send(message)
+                return pipe.recv()
         except (EOFError, OSError):
             raise Cancelled from None
 
     give_way(niceness)
     with suppress(Cancelled, OSError):
         try:
-            pipe.send(_Finished(work(send)))
+            ending: object = _Finished(work(send))
+            with turn:
+                pipe.send(ending)
         except Exception as error:
-            pipe.send(_Failure(_explain(name, error), traceback.format_exc()))
+            ending = _Failure(_explain(name, error), traceback.format_exc())
+            with turn:
+                pipe.send(ending)
 
 
 def _explain(name: str, error: Exception) -> str:

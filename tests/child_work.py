@@ -1,7 +1,10 @@
 """Work for the tests of child processes."""
 
+import os
 import signal
 import threading
+
+from promview.survey.counting.worker import take_errands
 
 
 def count_to_three(send):
@@ -27,6 +30,20 @@ def write_scratch(path, send):
         raise
 
 
+class DiesOnArrival:
+    def __reduce__(self):
+        return os._exit, (3,)
+
+
 def hang(send):
     send()
     threading.Event().wait()
+
+
+def take_errands_for_ever(send):
+    take_errands(send)
+    threading.Event().wait()
+
+
+def send_result(call, send):
+    send(call())

@@ -54,6 +54,11 @@ def test_only_a_kill_by_the_system_is_put_down_to_memory(work, number, blames_me
     assert f"Exit code -{number}" in log_path().read_text(encoding="utf-8")
 
 
+def test_a_child_that_dies_as_it_starts_is_noticed(work):
+    with pytest.raises(PromviewError, match=r"stopped unexpectedly \(exit code 3\)"):
+        run(work.DiesOnArrival(), print)
+
+
 def test_cancelled_work_clears_up_before_the_call_returns(work, tmp_path):
     def cancel():
         assert (tmp_path / "scratch").exists()

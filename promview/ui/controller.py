@@ -80,7 +80,7 @@ class Controller(QObject):
         self.pointing = Pointing(survey, self.counting)
         self.in_hand: Callable[[], Hand] = Hand  # the page in sight says what must not move
         self.followed = Followed([], "")  # what learning has changed since the last answer
-        self.learning = Learning(survey, lambda: self.in_hand())
+        self.learning = Learning(survey, lambda: self.in_hand(), self.counting)
         self.learning.followed.connect(self._show_news)
         self.files = PhotoFiles(survey, self)
         self.files.measured.connect(lambda photo: self._note({photo}))

@@ -12,7 +12,7 @@ from promview.models.counters.counter import Choice
 from promview.processes import Send, give_way
 from promview.survey.counting import scales
 from promview.survey.counting.runs import Job, Outcome, begin_run, jobs, latest_choice, store
-from promview.survey.counting.worker import Worker
+from promview.survey.counting.worker import Worker, take_errands
 from promview.survey.survey import Survey
 
 Source = Choice | Callable[[], Choice]  # a model, or what makes one in the child
@@ -51,6 +51,7 @@ class Counting:
         self._began = 0.0
         source, folder = choice or latest_choice(survey), survey.folder
         self._worker = worker or Worker()
+        self.errand = self._worker.errand
         usual = 1.0 if self._again else scales.usual_factor(survey)
         self._worker.do(partial(_count, source, folder, todo[start:] + todo[:start], usual))
         self._messages = self._worker.messages
@@ -110,6 +111,7 @@ def _count(source: Source, folder: Path, todo: list[Job], usual: float, send: Se
     choice = source if isinstance(source, Choice) else source()
     counter = open_counter(choice)
     send(_Opened(choice, counter.card))
+    take_errands(send)
 
     def find_scales() -> list[Job]:
         ready, found = with_scales(counter, folder, todo, usual)

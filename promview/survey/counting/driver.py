@@ -1,10 +1,13 @@
 """Starting, stopping and resuming the background counting of an open survey."""
 
+from concurrent.futures import Future
+from typing import Any
+
 from promview.errors import PromviewError
 from promview.events import Event
 from promview.survey.counting.background import Counting, Source
 from promview.survey.counting.runs import unfinished
-from promview.survey.counting.worker import Work, Worker
+from promview.survey.counting.worker import Errand, Work, Worker
 from promview.survey.survey import Survey
 
 
@@ -39,6 +42,11 @@ class CountingDriver:
         worker, self._prepared = self._prepared, None
         self.job = Counting(self._survey, choice, first, worker)
         self.progressed.emit()
+
+    def errand(self, errand: Errand) -> Future[Any] | None:
+        """As `Worker.errand`, if a child is counting."""
+        job = self.job
+        return job.errand(errand) if job else None
 
     def prepare(self, work: Work) -> None:
         """Have the process that will count next do this first."""

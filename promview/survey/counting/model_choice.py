@@ -2,6 +2,8 @@
 
 import threading
 from collections.abc import Callable
+from concurrent.futures import CancelledError
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -26,6 +28,7 @@ _Misfit = tuple[str, str | None] | None  # what is wrong, and a model that fits 
 # The survey's settings.
 _BY_HAND = "dotted by hand"  # no model is wanted
 _FIT = "model fit"  # what was found of the latest run's model
+_OUTLASTS = 100  # photos; counting fewer may end before the fit is judged
 _SAMPLE = 50  # photos from which the few that judge a model's fit are taken
 
 
@@ -67,9 +70,9 @@ class ModelChooser:
         if self._survey.run() and not has_model(self._survey):
             self._go_without()
         elif self._survey.run():
-            self.check_fit()
             if self._counting.resumable:
                 self._counting.start(None)
+            self.check_fit()
         elif request == NO_MODEL:
             self._go_without()
         elif isinstance(request, Choice):
@@ -108,11 +111,19 @@ class ModelChooser:
             self._ask(partial(_misfit, run.card, self._sample(), run.choice.object_size), judged)
 
     def _ask(self, work: Callable[[Send], Any], done: Callable[[Any], object]) -> None:
-        """In a child process, since the backbone needs torch."""
-        name = "Judging the model’s fit"
-        self._background(
-            lambda stop: run_in_child(name, work, _ignore, niceness=5, kill=stop), done
-        )
+        """In a child process, since the backbone needs torch: the counter's, if it will last."""
+        job = self._counting.job
+        lasts = job and job.total - job.done > _OUTLASTS
+        errand = self._counting.errand(partial(work, _ignore)) if lasts else None
+
+        def ask(stop: threading.Event) -> Any:
+            with suppress(CancelledError):
+                while errand and not stop.is_set():
+                    with suppress(TimeoutError):
+                        return errand.result(timeout=0.05)
+            return run_in_child("Judging the model’s fit", work, _ignore, niceness=5, kill=stop)
+
+        self._background(ask, done)
 
     def _count_with_best(self, name: str | None) -> None:
         # The surveyor may have chosen one meanwhile, or begun to point.

@@ -1,6 +1,8 @@
 """One writer to a survey at a time."""
 
 import os
+import sys
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +18,14 @@ class ReadOnlySurveyError(PromviewError):
 
 def is_writable(path: Path) -> bool:
     """An administrator could write past the permissions, but should not."""
+    if sys.platform == "win32" and path.is_dir():
+        # There a folder's flags say nothing: Pictures is "read-only", and a locked card is not.
+        trial = os.O_CREAT | os.O_EXCL | os.O_TEMPORARY
+        try:
+            os.close(os.open(path / f".{uuid.uuid4().hex[:8]}", trial))
+        except OSError:
+            return False
+        return True
     return os.access(path, os.W_OK) and bool(path.stat().st_mode & 0o222)
 
 

@@ -13,7 +13,13 @@ from promview.confidence.density import Density
 from promview.confidence.learning.candidates import Candidates
 from promview.confidence.learning.likeness import DESCRIPTION, TOKENS
 from promview.confidence.proposal import Proposal
-from promview.survey.counting.results import pack_arrays, unpack_arrays
+from promview.errors import PromviewError
+from promview.survey.counting.results import (
+    pack_arrays,
+    unpack_arrays,
+    unpack_density,
+    unpack_proposal,
+)
 
 MOST_DESCRIBED = 20_000  # in a photo. The rest learn from the finder's opinion of them alone.
 # Counting describes this many candidates a photo, or one for so many object-sized squares.
@@ -59,6 +65,42 @@ class Descriptions:
     @classmethod
     def unpack(cls, packed: bytes | None) -> "Descriptions":
         return cls(**unpack_arrays(packed)) if packed else cls()
+
+
+@dataclass(frozen=True)
+class Describing:
+    """The learner's one task that needs torch. Any process can do it, or take it over."""
+
+    path: Path
+    proposal: bytes
+    density: bytes
+    stored: bytes | None
+    places: tuple[tuple[float, ...], ...]
+
+    def __call__(self, worker: object = None) -> bytes | bool:
+        """All of the photo's descriptions, packed; True until then, and False if it is unreadable.
+
+        Each call is short, so that an answer need not wait for a large photo.
+        """
+        xy = np.array(self.places)
+        if self not in _BEGUN:
+            stored, frozen = Descriptions.unpack(self.stored), unpack_proposal(self.proposal)
+            for abandoned in [*_BEGUN][:-1]:
+                del _BEGUN[abandoned]
+            growing = stored.growing(self.path, unpack_density(self.density), frozen, xy)
+            _BEGUN[self] = growing, stored
+        growing, so_far = _BEGUN.pop(self)
+        try:
+            so_far = next(growing, so_far)
+        except PromviewError:
+            return False
+        if not np.isnan(so_far.at(xy)).any():
+            return so_far.pack()
+        _BEGUN[self] = growing, so_far
+        return True
+
+
+_BEGUN: dict[Describing, tuple[Iterator[Descriptions], Descriptions]] = {}
 
 
 def first_described(candidates: Candidates, size: tuple[int, int], typical: float) -> Ints:

@@ -1,12 +1,16 @@
 """Learning in a child process, while the reviewer goes on."""
 
 from collections.abc import Callable
+from concurrent.futures import Future
 from functools import cache, partial
+from typing import Any
 
 from promview.errors import PromviewError
 from promview.events import Event
 from promview.processes import Send
 from promview.survey.counting import worker
+from promview.survey.counting.driver import CountingDriver
+from promview.survey.learning.descriptions import Describing
 from promview.survey.learning.followed import Changed, Followed
 from promview.survey.learning.hand import Hand
 from promview.survey.learning.refitting import Refitting, Steps, Task
@@ -18,8 +22,18 @@ __all__ = ["Followed", "Hand", "Learning"]
 class Learning:
     """Call `poll` often, from the survey's thread. Each call takes one short step."""
 
-    def __init__(self, survey: Survey, in_hand: Callable[[], Hand] = Hand) -> None:
+    def __init__(
+        self,
+        survey: Survey,
+        in_hand: Callable[[], Hand] = Hand,
+        counting: CountingDriver | None = None,
+    ) -> None:
+        """While `counting` has a child, that one describes, so that only one holds torch."""
         self._survey, self._in_hand = survey, in_hand
+        self._counting = counting or CountingDriver(survey)
+        self._counting.progressed.connect(self._make_room)
+        self._lent: tuple[Describing, Future[Any]] | None = None
+        self._has_torch = False
         self.followed: Event[Followed] = Event()  # all since the last answer, as it grows
         self.failed: Event[str] = Event()  # then it rests until the next answer
         self._child: worker.Worker | None = None
@@ -49,6 +63,15 @@ class Learning:
         if self._steps is None:
             self._seen = self._refitting.lesson, self._in_hand()
             self._steps = self._refitting.steps()
+        elif self._lent:
+            lent, errand = self._lent
+            if not errand.done():
+                return
+            self._lent = None
+            if errand.cancelled():
+                self._hand_over(lent)
+                return
+            reply = errand.result()
         elif self._child:
             if self._child.messages.empty():
                 return
@@ -64,8 +87,22 @@ class Learning:
             self._start_afresh()
             self.failed.emit(str(error))
         else:
-            self._child = self._child or worker.Worker("Learning", 5, "Your answers are saved.")
-            self._child.do(partial(_do, task))
+            if isinstance(task, Describing) and (taken := self._counting.errand(task)):
+                self._lent = task, taken
+            else:
+                self._hand_over(task)
+
+    def _hand_over(self, task: Task) -> None:
+        self._child = self._child or worker.Worker("Learning", 5, "Your answers are saved.")
+        self._child.do(partial(_do, task))
+        self._has_torch |= isinstance(task, Describing)
+
+    def _make_room(self) -> None:
+        """Only the end of a process gives torch's memory back."""
+        job = self._counting.job
+        if self._has_torch and job and not job.done:
+            self._start_afresh()
+            self._seen = None
 
     def close(self) -> None:
         self._closed = True
@@ -74,7 +111,8 @@ class Learning:
     def _end_child(self) -> None:
         if self._child:
             self._child.stop()
-        self._child = self._steps = None
+        self._child = self._steps = self._lent = None
+        self._has_torch = False
 
     def _start_afresh(self) -> None:
         self._end_child()

@@ -13,6 +13,8 @@ from promview.events import Event
 from promview.survey.counting.results import pack_refit, unpack_refit
 from promview.survey.learning import switch
 from promview.survey.learning.answers import Reviewed
+from promview.survey.learning.bundles import Bundle, Undescribed
+from promview.survey.learning.descriptions import Describing
 from promview.survey.learning.followed import Changed, differences
 from promview.survey.learning.hand import Hand
 from promview.survey.review import queue
@@ -143,20 +145,19 @@ class Refitting:
             if not isinstance(reply, tuple):
                 yield from self._describe(photo, reply, lesson)
 
-    def _describe(self, photo: str, lacking: Any, lesson: str) -> Steps:
+    def _describe(self, photo: str, lacking: Undescribed, lesson: str) -> Steps:
         bundle, reply = self._bundle(photo), True
-        density = self._results.part(photo, "density")
+        density, places = self._results.part(photo, "density"), map(tuple, lacking.xy.tolist())
+        stored = bundle.proposal, density, bundle.descriptions, tuple(places)
         while reply is True and self.lesson == lesson and bundle.path:
-            reply = yield methodcaller("describe", bundle, density, lacking.xy)
+            reply = yield Describing(bundle.path, *stored)
         if reply is False:
             self._unreadable.add(photo)
         elif isinstance(reply, bytes) and self._results.part(photo, "proposal") == bundle.proposal:
             with self._survey.store.transaction():
                 self._results.put_candidates(photo, reply)
 
-    def _bundle(self, key: str) -> Any:
-        from promview.survey.learning.worker import Bundle  # too slow for launch
-
+    def _bundle(self, key: str) -> Bundle:
         survey, photo = self._survey, self._survey.photos[key]
         readable = photo.file == FileStatus.PRESENT and key not in self._unreadable
         return Bundle(

@@ -1,10 +1,7 @@
 """The slow part of learning. It is handed what it needs, so it can run in another process."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import compress
-from pathlib import Path
 
 import numpy as np
 
@@ -14,32 +11,13 @@ from promview.confidence.learning.lesson import Answers, Described, Lesson, Samp
 from promview.confidence.learning.likeness import Features
 from promview.confidence.learning.opinion import Opinion
 from promview.confidence.tuning import Tuning
-from promview.errors import PromviewError
-from promview.survey.counting.results import candidate_ids, unpack_density, unpack_proposal
-from promview.survey.learning.answers import Reviewed, Said, said_of
+from promview.survey.counting.results import candidate_ids, unpack_proposal
+from promview.survey.learning.answers import Said, said_of
+from promview.survey.learning.bundles import Bundle, Undescribed
 from promview.survey.learning.descriptions import MOST_DESCRIBED, Descriptions, first_described
 from promview.survey.survey import Run
 
 _REACH = 0.7  # of an object's width: half its box's diagonal
-
-
-@dataclass(frozen=True)
-class Bundle:
-    """All that is stored of one photo, but for its density."""
-
-    photo: str
-    path: Path | None  # None where the file is not the one that was counted
-    size: tuple[int, int]
-    proposal: bytes
-    descriptions: bytes | None
-    reviewed: Reviewed
-
-
-@dataclass(frozen=True, eq=False)
-class Undescribed:
-    """In reply: these places must be described first."""
-
-    xy: Floats
 
 
 class _Photo:
@@ -73,31 +51,6 @@ class Worker:
         self._photos: dict[str, _Photo] = {}
         self._answers: dict[str, Answers] = {}  # under the present sample
         self._sampled: object = None
-        self._growing: dict[tuple[str, bytes], tuple[Iterator[Descriptions], Descriptions]] = {}
-
-    def describe(self, bundle: Bundle, density: bytes, xy: Floats) -> bytes | bool:
-        """All of the photo's descriptions, packed; True until then, and False if it is unreadable.
-
-        Each call is short, so that an answer need not wait for a large photo.
-        """
-        assert bundle.path
-        key = bundle.photo, xy.tobytes()
-        if key not in self._growing:
-            stored, frozen = (
-                Descriptions.unpack(bundle.descriptions),
-                unpack_proposal(bundle.proposal),
-            )
-            growing = stored.growing(bundle.path, unpack_density(density), frozen, xy)
-            self._growing = dict([*self._growing.items()][-1:]) | {key: (growing, stored)}
-        growing, so_far = self._growing.pop(key)
-        try:
-            so_far = next(growing, so_far)
-        except PromviewError:
-            return False
-        if not np.isnan(so_far.at(xy)).any():
-            return so_far.pack()
-        self._growing[key] = growing, so_far
-        return True
 
     def study(self, bundles: list[Bundle]) -> list[Undescribed | None]:
         """Keep these photos, for the sample or for their answers."""

@@ -43,6 +43,14 @@ def lock_card(folder):
         path.chmod(0o555)
 
 
+@pytest.mark.skipif(sys.platform != "win32", reason="elsewhere the flag locks a folder")
+def test_a_folder_that_windows_flags_as_read_only_holds_its_own_survey(plots):
+    plots.folder.chmod(0o555)  # as Pictures and Documents are
+    with open_survey(plots.folder) as survey:
+        assert survey.path.parent == plots.folder
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="there no flag locks a folder")
 def test_a_read_only_card_is_surveyed_without_writing_to_it(plots):
     before = sorted(plots.folder.rglob("*"))
     lock_card(plots.folder)

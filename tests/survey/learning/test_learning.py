@@ -1,14 +1,19 @@
 import csv
 import json
 import time
+from concurrent.futures import CancelledError
+from functools import partial
 
 import pytest
+from child_work import send_result, take_errands_for_ever
 
 from promview.cli import main
 from promview.exchange.export.export import export_survey
 from promview.exchange.export.options import ExportOptions
 from promview.exchange.verify.verify import verify_export
 from promview.geometry import Area
+from promview.survey.counting.driver import CountingDriver
+from promview.survey.counting.worker import Worker
 from promview.survey.learning import look_alikes, switch
 from promview.survey.learning.catching_up import catch_up
 from promview.survey.learning.driver import Hand, Learning
@@ -170,6 +175,32 @@ def test_the_background_tells_what_followed_and_leaves_what_is_in_hand(fruit):
         run_dry(learning)
         assert fruit.classes("green") == ["pup"] * 16
     finally:
+        learning.close()
+
+
+@pytest.mark.parametrize("counting_lasts", [True, False])
+def test_the_counters_child_describes_or_else_the_learners_own(fruit, counting_lasts):
+    """Either way the same is learnt, but only one of the two loads torch."""
+    counter = Worker()
+    counter.do(take_errands_for_ever)
+    counting = CountingDriver(fruit.survey)
+    counting.errand = counter.errand
+    learning = Learning(fruit.survey, counting=counting)
+    try:
+        assert counter.errand(partial(int, "7")).result(120) == 7
+        with pytest.raises(CancelledError):
+            counter.errand(partial(int, "seven")).result(120)
+        if not counting_lasts:
+            counter.stop()
+        fruit.relabel("green", "pup")
+        run_dry(learning)
+        assert fruit.classes("green") == ["pup"] * 16
+        loaded = partial(eval, "'torch' in __import__('sys').modules")
+        assert not counting_lasts or counter.errand(loaded).result(120)
+        learning._child.do(partial(send_result, loaded))
+        assert learning._child.messages.get(timeout=120) != counting_lasts
+    finally:
+        counter.stop()
         learning.close()
 
 
