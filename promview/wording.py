@@ -1,6 +1,7 @@
 """Numbers as text, alike in the window, the report and the terminal."""
 
 import math
+from collections.abc import Sequence
 
 NONE = "–"
 MEAN_DECIMALS = 2  # of a mean per plot, or a count per m²
@@ -9,6 +10,10 @@ _SLACK = 1e-6
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def number(value: float | None, decimals: int = 0) -> str:

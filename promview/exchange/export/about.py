@@ -62,4 +62,5 @@ class About(Struct, kw_only=True):
     runs: list[Run]
     # From format 2 on: the SHA-256 of the report before the digest was stamped into it.
     unstamped_report: str | None = None
+    spot_check_methods: list[str] = []  # paragraphs on the frame, the design and the estimator
     answer_notes: list[str] = []  # why some answers are missing, and what changes may owe to

@@ -16,8 +16,10 @@ from promview.exchange.export.options import (
 )
 from promview.exchange.export.outcomes import Exported
 from promview.exchange.export.redaction import UNTITLED
+from promview.exchange.export.report.contents import Contents
 from promview.exchange.export.report.findings import Findings
-from promview.exchange.export.report.wording import COUNTED_TWICE, gaps, methods
+from promview.exchange.export.report.methods import paragraphs
+from promview.exchange.export.report.wording import COUNTED_TWICE, gaps
 from promview.exchange.export.workbook import write_workbook
 from promview.exchange.export.writing import write_tables
 from promview.survey.learning.catching_up import catch_up
@@ -48,7 +50,7 @@ def export_survey(
             notes.append(COUNTED_TWICE)
         if "darwin-core" in formats:
             tables(0.65, "Writing the Darwin Core Archive")
-            notes += write_archive(package, methods(findings))
+            notes += write_archive(package, " ".join(paragraphs(Contents(findings))))
         if "geojson" in formats:
             tables(0.7, "Writing the map layers")
             if not write_layers(package) and formats != USUAL_FORMATS:
@@ -67,4 +69,4 @@ def export_survey(
             write_report(survey if illustrated else None, findings, BLANK_DIGEST, last)
         digest = write_manifest(package)
         progress(1, "Finishing")
-    return Exported(out, digest, notes + gaps(findings))
+    return Exported(out, digest, notes + gaps(findings) + package.about.answer_notes)

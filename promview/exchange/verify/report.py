@@ -12,20 +12,23 @@ from typing import Any
 
 from promview.documents import MEGABYTE, read_bytes
 from promview.exchange.export.package import REPORT, Disagreement, Package, Row
+from promview.exchange.export.report.contents import Contents
 from promview.exchange.export.report.findings import SUMMED, Findings
+from promview.survey.estimates.telling import title, told
 
 Line = tuple[str, Sequence[float | None]]  # a label, and the numbers that follow it
 
-_NUMBER = re.compile(r"\d[\d,]*(?:\.\d+)?(?:e-\d+)?")
+_NUMBER = re.compile(r"−?\d[\d,]*(?:\.\d+)?(?:e-\d+)?")
 _FOOTER = re.compile(r"^promview.*·digest\w{64}\nPage\d+$", re.MULTILINE)
 _MOST_DRAWING = 20 * MEGABYTE  # the instructions for one page take a hundredth of this
 _MOST_PAGES = 500
+_EMPTY_CELLS = 8  # that a row may have among its numbers
 
 
 def check_report(package: Package) -> None:
     findings, cells = Findings(package), _cells(read_bytes(package.folder / REPORT))
     at = 0
-    for label, values in _lines(findings):
+    for label, values in (_lines if package.about.format > 1 else _lines_of_format_1)(findings):
         at = _find(cells, at, label, [value for value in values if value is not None])
         if not at:
             raise Disagreement(
@@ -33,7 +36,7 @@ def check_report(package: Package) -> None:
                 f"{label[:80]} {', '.join(str(value) for value in values if value is not None)}"
             )
     # A page's footer may fall inside the paragraph.
-    check_methods(findings, REPORT, _FOOTER.sub("", "\n".join(cells[at:])))
+    check_methods(findings, REPORT, _FOOTER.sub("", "\n".join(cells)))
 
 
 def check_methods(findings: Findings, where: str, text: str) -> None:
@@ -51,16 +54,42 @@ def check_methods(findings: Findings, where: str, text: str) -> None:
 
 def _lines(findings: Findings) -> Iterator[Line]:
     yield findings.about.title, []
+    contents = Contents(findings)
+    for answer in contents.headlines:
+        yield title(answer.measure), told(answer).numbers
+    yield from _totals(contents.classes)
+    for answer in contents.made:
+        yield title(answer.measure), told(answer).numbers
+    for sheet in *contents.wider, *contents.changes, *contents.by_groups:
+        for block in sheet.blocks:
+            for names, answers in zip(block.rows, block.cells, strict=True):
+                yield ", ".join(names), [n for answer in answers for n in told(answer).numbers]
+    yield from _effort(findings)
+    yield from _review(findings)
+
+
+def _lines_of_format_1(findings: Findings) -> Iterator[Line]:
+    yield findings.about.title, []
+    yield from _effort(findings)
+    yield from _totals(findings.whole)
+    for row in findings.whole if "plot" in findings.totals else ():
+        if row["plot_low"] is not None:
+            label = ", ".join(filter(None, (row["class"], row["visit"])))
+            yield label, [row[name] for name in ("plots", "plot_mean", "plot_low", "plot_high")]
+    yield from _review(findings)
+    classes = len(findings.sums)
+    for grouping in findings.distinct(findings.totals)[:4]:
+        yield from _totals(findings.totals[grouping][: max(64 // classes, 1) * classes])
+
+
+def _effort(findings: Findings) -> Iterator[Line]:
     yield "", [findings.photos]
     yield "photos counted", [None if findings.repeated else findings.total("count")]
-    yield from _totals(findings.whole)
-    for row in findings.plot_means:
-        label = ", ".join(filter(None, (row["class"], row["visit"])))
-        yield label, [row[column] for column in ("plots", "plot_mean", "plot_low", "plot_high")]
+
+
+def _review(findings: Findings) -> Iterator[Line]:
     for name, sums in findings.sums.items():
         yield name, [sums.get(column) for column in SUMMED[:-1]]
-    for rows in findings.groups_shown.values():
-        yield from _totals(rows)
 
 
 def _totals(rows: list[Row]) -> Iterator[Line]:
@@ -84,14 +113,14 @@ def _find(cells: list[str], start: int, label: str, values: list[float]) -> int:
         if wanted and cells[at] != wanted:
             continue
         after = at + bool(wanted)
-        printed = _NUMBER.findall(" ".join(cells[after : after + len(values) + 1]))
+        printed = _NUMBER.findall(" ".join(cells[after : after + 2 * len(values) + _EMPTY_CELLS]))
         if len(printed) >= len(values) and all(map(_is_rounded_from, printed, values)):
             return at + 1
     return 0
 
 
 def _is_rounded_from(printed: str, value: float) -> bool:
-    number = Decimal(printed.replace(",", ""))
+    number = Decimal(printed.replace(",", "").replace("−", "-"))
     return abs(number - Decimal(str(value))) < Decimal(1).scaleb(int(number.as_tuple().exponent))
 
 

@@ -20,8 +20,10 @@ from promview.errors import PromviewError
 from promview.exchange.export.annotated import annotate
 from promview.exchange.export.options import LICENCES, Progress, grouped
 from promview.exchange.export.package import REPORT
-from promview.exchange.export.report import totals, wording
+from promview.exchange.export.report import answers, totals, wording
+from promview.exchange.export.report.contents import Contents
 from promview.exchange.export.report.findings import SUMMED, Example, Findings
+from promview.exchange.export.report.methods import REFERENCE, paragraphs
 from promview.exchange.export.report.plots import key, review_bar
 from promview.exchange.export.report.style import (
     ACCENT,
@@ -49,17 +51,22 @@ def write_report(
 ) -> None:
     """Without the survey, the report has no photos."""
     about = findings.about
+    contents = Contents(findings)
     story = [
         *_opening(findings),
-        *totals.survey_totals(findings),
+        *answers.headlines(contents),
+        *totals.survey_totals(contents),
+        *answers.made_of_classes(contents),
         text("Reading these numbers", "subheading"),
         *(text(note, "point") for note in wording.cautions(findings)),
-        *totals.plot_means(findings),
-        KeepTogether(list(_review(findings))),
-        *totals.group_totals(findings),
+        *answers.sheets(contents.wider),
+        *answers.over_time(contents),
+        *answers.sheets(contents.changes),
+        *answers.sheets(contents.by_groups),
+        *_methods(contents),
+        *_review(findings),
         *_left_out(findings),
         *(_pictures(survey, findings, progress) if survey else ()),
-        *_methods(findings),
         KeepTogether(list(_checking(digest))),
     ]
 
@@ -87,7 +94,7 @@ def write_report(
 
 
 def _opening(findings: Findings) -> Iterator[Flowable]:
-    about, total = findings.about, findings.total
+    about = findings.about
     yield text("COUNT REPORT", "kicker")
     yield text(short(about.title, 160), "title")
     facts = [
@@ -97,6 +104,10 @@ def _opening(findings: Findings) -> Iterator[Flowable]:
     ]
     yield text(" · ".join(filter(None, facts)), "muted")
     yield Spacer(0, 14)
+
+
+def _effort(findings: Findings) -> Flowable:
+    total = findings.total
     # Visits to one plot are never added up, not even for a headline.
     visits = len(findings.whole) // max(len(findings.sums), 1)
     size = (
@@ -110,12 +121,12 @@ def _opening(findings: Findings) -> Iterator[Flowable]:
         (percent(total("confirmed"), total("count")), "of dots checked"),
         (f"{findings.spot_checks('checks'):,}", "random spot checks"),
     )
-    yield panel([[text(figure, "figure"), text(name, "muted")] for figure, name in figures])
+    return panel([[text(figure, "figure"), text(name, "muted")] for figure, name in figures])
 
 
 def _review(findings: Findings) -> Iterator[Flowable]:
-    yield text("Review", "heading")
-    yield review_bar(findings.statuses)
+    bar = review_bar(findings.statuses)
+    yield KeepTogether([text("Review", "heading"), _effort(findings), Spacer(0, 8), bar])
     heads = ["Class", "Model’s dots", "Added", "Removed", "Relabelled in", "Relabelled out", "Dots"]
     rows = [
         [name, *(number(sums.get(column)) for column in SUMMED[:-1])]
@@ -197,11 +208,12 @@ def _picture(survey: Survey, example: Example) -> list[Flowable]:
     ]
 
 
-def _methods(findings: Findings) -> Iterator[Flowable]:
+def _methods(contents: Contents) -> Iterator[Flowable]:
+    findings = contents.findings
     yield text("Methods", "heading")
-    yield text(wording.methods(findings))
+    yield from map(text, paragraphs(contents))
     if findings.runs:
-        yield text(wording.REFERENCE, "caption")
+        yield text(REFERENCE, "caption")
     for model in {run.model.checksum: run.model for run in findings.runs}.values():
         yield text(f"The model “{short(model.name, 80)}”", "subheading")
         for fact in filter(None, (model.summary, *model.cautions)):

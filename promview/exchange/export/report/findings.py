@@ -2,6 +2,7 @@
 
 import heapq
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from promview.exchange.export.about import Run
@@ -14,8 +15,6 @@ SUMMED = (
     *("confirmed", "contested_open", "unsure"),
 )
 _MOST_EXAMPLES = 12  # more than are shown, as some files may be gone
-_MOST_ROWS = 64  # of one grouping; totals.csv has them all
-_MOST_GROUPINGS = 4
 _REVIEWING = actions(Change, Unsure)
 
 
@@ -43,6 +42,9 @@ class Findings:
         self.missing: list[str] = []  # photos whose reviewed count stands, though the file is gone
         self.lacking: Counter[str] = Counter()  # by class: counted photos with no count of it
         self.days: set[str] = set()  # empty unless every counted photo has a date
+        self.frozen: Counter[str] = Counter()  # by class: the model's dots before any learning
+        self.plots: set[tuple[str | None, str | None]] = set()  # each site and plot
+        self.areas: list[float | None] = []  # m², of each counted photo
         self.unfamiliar = 0
         self.run_ids: Counter[str] = Counter()
         busiest: list[tuple[int, int, Example]] = []
@@ -52,6 +54,8 @@ class Findings:
                 self.left_out.append((photo["image"], why or photo["reason"] or "Not counted."))
                 continue
             self.statuses[photo["status"]] += 1
+            self.plots.add((photo["site"], photo["plot"]))
+            self.areas.append(photo["area_m2"])
             self.run_ids[photo["run"]] += 1
             self.days.add((date_of(photo) or "")[:10])
             self.unfamiliar += photo["unfamiliar"] == "yes"
@@ -62,6 +66,7 @@ class Findings:
                     self.lacking[row["class"]] += 1
                 else:
                     self.sums[row["class"]].update({column: row[column] for column in SUMMED})
+                    self.frozen[row["class"]] += row.get("frozen_count") or 0
             heapq.heappush(busiest, (photo["count"], -number, Example(photo, counts)))
             if len(busiest) > _MOST_EXAMPLES:
                 heapq.heappop(busiest)
@@ -98,25 +103,14 @@ class Findings:
         """Whether some plots were visited more than once."""
         return any(row["visit"] for row in self.whole)
 
-    @property
-    def plot_means(self) -> list[Row]:
-        """Only where the surveyor has named plots: other photos need be no sample of anything."""
-        return [row for row in self.whole if row["plot_low"] is not None and "plot" in self.totals]
-
-    @property
-    def groups_shown(self) -> dict[str, list[Row]]:
-        """The rows of totals.csv that the report has room for, by grouping."""
-
-        def numbers(rows: list[Row]) -> list[tuple[int, int]]:
-            return sorted((row["count"] or 0, row["photos"]) for row in rows)
-
-        seen, shown, classes = [numbers(self.whole)], {}, len(self.sums)
-        for grouping, rows in self.totals.items():
-            # Folders are often the sites over again.
-            if numbers(rows) not in seen and len(seen) <= _MOST_GROUPINGS:
-                seen.append(numbers(rows))
-                shown[grouping] = rows[: max(_MOST_ROWS // classes, 1) * classes]
-        return shown
+    def distinct(self, groupings: Iterable[str]) -> list[str]:
+        """Without those that repeat an earlier one, as folders often do the sites."""
+        seen, kept = [_numbers(self.whole)], []
+        for grouping in groupings:
+            if (numbers := _numbers(self.totals[grouping])) not in seen:
+                seen.append(numbers)
+                kept.append(grouping)
+        return kept
 
     def total(self, column: str) -> int:
         return sum(sums[column] for sums in self.sums.values())
@@ -127,3 +121,7 @@ class Findings:
         for row in self.whole:
             by_class[row["class"]] += row[column]
         return max(by_class.values(), default=0)
+
+
+def _numbers(rows: list[Row]) -> list[tuple[int, int]]:
+    return sorted((row["count"] or 0, row["photos"]) for row in rows)

@@ -1,13 +1,16 @@
 """The report's plots, drawn as vectors to sit in the rows of its tables."""
 
+import math
 from collections.abc import Mapping, Sequence
 
-from reportlab.graphics.shapes import Circle, Drawing, Line, Rect, String
+from reportlab.graphics.shapes import Circle, Drawing, Line, PolyLine, Rect, String
 from reportlab.lib.colors import HexColor, white
+from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.platypus import Table
 
 from promview.exchange.export.about import Class
 from promview.exchange.export.report.style import (
+    ACCENT,
     INK,
     MUTED,
     RULE,
@@ -17,6 +20,9 @@ from promview.exchange.export.report.style import (
     short,
     text,
 )
+from promview.survey.estimates.answers import Answer
+from promview.survey.estimates.telling import in_time, told
+from promview.survey.review.decisions import MeasureKind
 
 _HEIGHT = 12  # points, as a line of a table's text
 _STATUS_COLOURS = {
@@ -79,3 +85,39 @@ def key(classes: Sequence[Class]) -> Flowable:
     rows = [cells[start : start + 2 * across] for start in range(0, 2 * len(classes), 2 * across)]
     style = [("LEFTPADDING", (0, 0), (-1, -1), 0), ("VALIGN", (0, 0), (-1, -1), "TOP")]
     return Table(rows or [[*cells, ""]], [16, WIDTH / across - 16] * across, style=style)
+
+
+def over_time(width: float, answers: Sequence[Answer], colour: str | None) -> Flowable:
+    """One measure at each visit, with its intervals, on an axis from 0."""
+    left, foot, height, drawing = 34, 14, 78, Drawing(width, 98)
+    values = [told(each).numbers for each in answers]
+    top = max(map(max, values)) or 1.0
+    power = 10 ** math.floor(math.log10(top / 2))
+    step = next(n * power for n in (1, 2, 5, 10) if top <= 3 * n * power)
+    ticks = math.ceil(top / step)
+    scale, small = height / (ticks * step), {"fontName": SANS, "fontSize": 6.5, "fillColor": MUTED}
+    sign = "%" * (answers[0].measure.kind == MeasureKind.SHARE)
+    for tick in range(ticks + 1):
+        y, label = foot + tick * step * scale, f"{tick * step:,.6g}{sign}"
+        drawing.add(Line(left, y, width, y, strokeColor=RULE, strokeWidth=0.4))
+        drawing.add(String(left - 3, y - 2, label, textAnchor="end", **small))
+    visits = [each.visit for each in answers]
+    xs = [left + 18 + (width - left - 36) * place for place in in_time(visits)]
+    ys = [foot + numbers[0] * scale for numbers in values]
+    drawing.add(PolyLine(list(zip(xs, ys, strict=True)), strokeColor=MUTED, strokeWidth=0.6))
+    fill = HexColor(colour) if colour else ACCENT
+    for x, y, (_, *ends) in zip(xs, ys, values, strict=True):
+        if ends:
+            low, high = (foot + end * scale for end in ends)
+            for line in (x, low, x, high), (x - 2, low, x + 2, low), (x - 2, high, x + 2, high):
+                drawing.add(Line(*line, strokeColor=INK, strokeWidth=0.7))
+        drawing.add(Circle(x, y, 2.4, fillColor=fill, strokeColor=INK, strokeWidth=0.5))
+    # The last visit is always named, and the others where there is room.
+    free = width + 10
+    for x, visit in reversed(list(zip(xs, visits, strict=True))):
+        name = visit[:10] if visit[:4].isdigit() and len(visit) > 20 else short(visit, 12)
+        half = stringWidth(name, SANS, 6.5) / 2
+        if x + half + 3 < free:
+            drawing.add(String(x, 3, name, textAnchor="middle", **small))
+            free = x - half
+    return drawing
