@@ -12,9 +12,9 @@ from typing import Any
 
 from promview.documents import MEGABYTE, read_bytes
 from promview.exchange.export.package import REPORT, Disagreement, Package, Row
-from promview.exchange.export.report.contents import Contents
+from promview.exchange.export.report.contents import Contents, Sheet
 from promview.exchange.export.report.findings import SUMMED, Findings
-from promview.survey.estimates.telling import title, told
+from promview.survey.estimates.telling import headline_title, title, told
 
 Line = tuple[str, Sequence[float | None]]  # a label, and the numbers that follow it
 
@@ -56,16 +56,21 @@ def _lines(findings: Findings) -> Iterator[Line]:
     yield findings.about.title, []
     contents = Contents(findings)
     for answer in contents.headlines:
-        yield title(answer.measure), told(answer).numbers
+        yield headline_title(answer), told(answer).numbers
     yield from _totals(contents.classes)
     for answer in contents.made:
         yield title(answer.measure), told(answer).numbers
-    for sheet in *contents.wider, *contents.changes, *contents.by_groups:
+    yield from _sheets([*contents.wider, *contents.changes, *contents.by_groups])
+    yield from _effort(findings)
+    yield from _review(findings)
+    yield from _sheets(contents.by_plot)
+
+
+def _sheets(sheets: Sequence[Sheet]) -> Iterator[Line]:
+    for sheet in sheets:
         for block in sheet.blocks:
             for names, answers in zip(block.rows, block.cells, strict=True):
                 yield ", ".join(names), [n for answer in answers for n in told(answer).numbers]
-    yield from _effort(findings)
-    yield from _review(findings)
 
 
 def _lines_of_format_1(findings: Findings) -> Iterator[Line]:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import Protocol
@@ -15,9 +15,11 @@ from promview.errors import PromviewError
 from promview.survey.review.decisions import DefineMeasure
 from promview.survey.review.decisions import MeasureKind as Kind
 from promview.survey.survey import Survey
+from promview.wording import listed
 
 MOST_MEASURES, LONGEST_NAME, LARGEST_VALUE = 100, 80, 1e12
 ALL_CLASSES = "all classes"  # the id of the group that every survey starts with
+CLASSES_PRESENT = "Classes present"  # for species, where the classes may not be species
 _YOUNG = ("pup", "calf", "chick", "cub", "lamb", "fawn", "juvenile")
 _PARENTS = ("cow", "ewe", "doe", "hind", "female", "adult")
 _NO_SPECIES = re.compile(r"(other|unknown|unidentified)\b")
@@ -92,7 +94,7 @@ class Measures:
         per = tuple(key for key in names if key in defined.per)
         if not weights or (kind in (Kind.RATIO, Kind.SHARE) and not per):
             return None
-        top, bottom = (" + ".join(names[key] for key in keys) for keys in (weights, per))
+        top, bottom = _in_words(weights, names), _in_words(per, names)
         match kind:
             case Kind.RATIO:
                 name = meaning = f"{top} per {bottom}"
@@ -104,10 +106,10 @@ class Measures:
             case Kind.SPECIES:
                 counted = [each for each in self.classes if each.id in weights]
                 named = 2 * sum(bool(each.scientific_name) for each in counted) > len(counted)
-                name = "Species" if named else "Classes present"
-                meaning = f"the species present among {top.replace(' + ', ', ')}"
+                name = "Species" if named else CLASSES_PRESENT
+                meaning = f"the species present among {top}"
             case _:
-                name, meaning = "All classes" if len(weights) == len(names) else top, top
+                name, meaning = top.replace("all classes", "All classes"), top
         return Measure(defined.id, kind, defined.title or name, defined.unit, weights, per, meaning)
 
 
@@ -158,6 +160,13 @@ def value_of(typed: str) -> float:
     if not re.fullmatch(r"[0-9]*[.,]?[0-9]+([eE][+-]?[0-9]{1,2})?", text):
         raise PromviewError(f"“{typed[:40]}” is not a number of 0 or more, such as 0.35.")
     return float(text.replace(",", "."))
+
+
+def _in_words(ids: Collection[str], names: Mapping[str, str]) -> str:
+    rest = [name for key, name in names.items() if key not in ids]
+    if len(ids) > max(2 * len(rest), 1 + bool(rest) * 2):
+        return f"all classes but {listed(rest)}" if rest else "all classes"
+    return " + ".join(names[key] for key in ids)
 
 
 def _species(each: Class) -> str:

@@ -1,7 +1,6 @@
 """Answers as people read them, alike in the window and the report."""
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -11,7 +10,7 @@ from typing import NamedTuple
 from promview.survey.details.visits import UNDATED
 from promview.survey.estimates.answers import Answer
 from promview.survey.estimates.groupings import SURVEY
-from promview.survey.estimates.measures import Measure
+from promview.survey.estimates.measures import CLASSES_PRESENT, Measure
 from promview.survey.review.decisions import MeasureKind as Kind
 from promview.survey.statuses import Covers, Quantity, TotalBasis
 from promview.wording import MEAN_DECIMALS, NONE, counted, listed, number, outwards
@@ -24,7 +23,7 @@ TITLES = {
     Quantity.CHANGE: "Change per plot",
 }
 _COVERED = {
-    Covers.COUNTING: "counting error only, on the photographed ground",
+    Covers.COUNTING: "counting error only",
     Covers.PLOTS: "variation between plots only, and take the dots as they stand",
     Covers.BOTH: "counting error and variation between plots",
 }
@@ -49,11 +48,12 @@ def told(answer: Answer | None) -> Told:
     size = max(map(abs, (value, *ends))) if is_change or not value else value
     decimals = _decimals(answer, size)
     ends = list(outwards(ends[0], ends[1], decimals)) if ends[0] != ends[1] else []
+    value = round(value, decimals)
 
     def text(figure: float) -> str:
-        if not round(figure, decimals):
+        if not figure:
             return "0"
-        return ("−" if figure < 0 else "+" * is_change) + number(abs(figure), decimals)
+        return ("−" if figure < 0 else "+" * is_change) + number(abs(figure), max(decimals, 0))
 
     interval = (" to " if is_change else "–").join(map(text, ends))
     return Told((value, *ends), text(value) + sign, interval and interval + "%" * (sign == "%"))
@@ -61,12 +61,16 @@ def told(answer: Answer | None) -> Told:
 
 def _decimals(answer: Answer, size: float) -> int:
     """Three figures, but no parts of an object in a total."""
-    figures = min(max(2 - math.floor(math.log10(size or 100)), 0), 12)
+    figures = min(2 - math.floor(math.log10(size or 100)), 12)
+    if answer.quantity == Quantity.WHOLE_SITE and answer.covers != Covers.COUNTING and figures < 0:
+        return figures  # a few plots cannot give a site's last digits
+    figures = max(figures, 0)
     if answer.measure.kind in (Kind.RATIO, Kind.VALUE) or answer.quantity == Quantity.PER_M2:
         return figures
     if answer.measure.kind == Kind.SHARE:
         return max(figures - 1, 0)
     is_total = answer.quantity in (Quantity.TOTAL, Quantity.WHOLE_SITE)
+    is_total |= answer.plots == 1
     return 0 if is_total else min(figures, MEAN_DECIMALS)
 
 
@@ -79,6 +83,11 @@ def title(measure: Measure) -> str:
     return f"{measure.name} ({measure.unit})" if measure.unit else measure.name
 
 
+def headline_title(answer: Answer) -> str:
+    is_mean = (answer.measure.kind, answer.quantity) == (Kind.SPECIES, Quantity.PER_PLOT)
+    return title(answer.measure) + " per plot" * is_mean
+
+
 def group_title(answer: Answer) -> str:
     nameless = "Whole survey" if answer.grouping == SURVEY else f"No {answer.grouping}"
     return answer.group or nameless
@@ -89,12 +98,12 @@ def visit_title(answer: Answer) -> str:
 
 
 class Legend:
-    """Says what some answers' intervals cover, with a mark for those that differ from most."""
+    """Says what some answers' intervals cover, with a mark for those that differ from the first."""
 
     def __init__(self, answers: Iterable[Answer | None]) -> None:
         shown = [each for each in answers if each and each.value is not None]
         ranged = [each for each in shown if each.low != each.high]
-        kinds = [covers for covers, _ in Counter(a.covers for a in ranged).most_common()]
+        kinds = list(dict.fromkeys(each.covers for each in ranged))
         self._marks = dict(zip(kinds[1:], _MARKS, strict=False))
         self.has_intervals = bool(kinds)
         sentences = [f"The 95% intervals cover {_COVERED[covers]}." for covers in kinds[:1]]
@@ -106,7 +115,9 @@ class Legend:
         self.all_reviewed = bool(bare) and all(reviewed) and not kinds
         if self.all_reviewed:
             sentences.append("Every figure is from fully reviewed photos.")
-        elif any(each.basis == TotalBasis.NONE for each in bare):
+        elif any(map(is_exact, bare)):
+            sentences.append("Exact means fully reviewed.")
+        if any(each.basis == TotalBasis.NONE for each in bare):
             sentences.append("A figure with no interval is from the dots as they stand, unchecked.")
         if any(each.low is None and each.quantity != Quantity.TOTAL for each in bare):
             sentences.append("One plot cannot show how plots vary.")
@@ -115,11 +126,14 @@ class Legend:
 
     def under(self, answer: Answer | None) -> str:
         """What goes under or beside the value."""
-        if answer is None or answer.value is None:
+        if answer is None:
             return ""
-        if interval := told(answer).interval:
-            return interval + self._marks.get(answer.covers, "")
-        return "fully reviewed" * (is_exact(answer) and not self.all_reviewed)
+        interval = told(answer).interval
+        said = interval and interval + self._marks.get(answer.covers, "")
+        said = said or "exact" * (is_exact(answer) and not self.all_reviewed)
+        lacks = answer.uncounted and answer.quantity == Quantity.TOTAL
+        photos = f"{answer.photos:,} of {counted(answer.photos + answer.uncounted, 'photo')}"
+        return ", ".join(filter(None, (said, photos))) if lacks else said
 
 
 @dataclass
@@ -142,12 +156,14 @@ class Crosstab:
         return Legend(cell for row in self.cells for cell in row)
 
 
-def by_group(answers: Sequence[Answer], measures: Sequence[Measure]) -> Crosstab:
+def by_group(
+    answers: Sequence[Answer], measures: Sequence[Measure], dated: bool = True
+) -> Crosstab:
     """Groups and visits down the side, and measures along the top."""
     rows: dict[tuple[str, ...], dict[str, Answer]] = {}
     for each in answers:
         # A group may well be called "Whole survey".
-        rows.setdefault((each.grouping, group_title(each), visit_title(each)), {})[
+        rows.setdefault((each.grouping, group_title(each), visit_title(each) * dated), {})[
             each.measure.id
         ] = each
     used = {key for own in rows.values() for key in own}
@@ -166,10 +182,14 @@ def latest_round(totals: Iterable[Answer]) -> int:
     return max((a.round for a in totals if a.photos and a.visit != UNDATED), default=1)
 
 
-def headlines(answers: Sequence[Answer], most: int) -> list[Answer]:
+def headlines(
+    answers: Sequence[Answer], most: int, per_plot: Sequence[Answer] = ()
+) -> list[Answer]:
     """Of one answer for each measure, those to lead with: the commonest classes, and the first of
-    what is made of them."""
-    known = [each for each in answers if each.value is not None]
+    what is made of them. Species are told `per_plot`, where there are several."""
+    species = {a.measure.id: a for a in per_plot if a.measure.kind == Kind.SPECIES and a.plots > 1}
+    known = [species.get(a.measure.id, a) for a in answers if a.value is not None]
+    known = [each for each in known if each.measure.name != CLASSES_PRESENT or len(known) <= most]
     made = [each for each in known if each.measure.kind != Kind.CLASS]
     classes = [each for each in known if each.measure.kind == Kind.CLASS]
     classes.sort(key=lambda each: -abs(each.value or 0))
@@ -209,3 +229,12 @@ def in_time(visits: Sequence[str]) -> list[float]:
         places = [date.fromisoformat(visit[:10]).toordinal() for visit in visits]
     span = max(places, default=0) - min(places, default=0)
     return [(place - min(places)) / span if span else 0.5 for place in places]
+
+
+def with_room(places: Sequence[float], widths: Sequence[float]) -> list[int]:
+    """Which of an axis's names to show: the last, the first, and any other that fits."""
+    shown: list[int] = []
+    for at in [len(places) - 1, *range(len(places) - 1)] if places else ():
+        if all(abs(places[at] - places[n]) >= (widths[at] + widths[n]) / 2 for n in shown):
+            shown.append(at)
+    return sorted(shown)

@@ -19,9 +19,9 @@ def test_a_class_added_after_review_is_empty_until_the_photo_is_reviewed_again(r
     reviewer.settle()
     assert [counts[-1] for counts in shown(reviewer)] == [None, None]
     assert "Nobody has looked for gull here" in reviewer.words()
-    model = reviewer.show("summary").model
+    model = reviewer.show("summary").table.model()
     reviewer.wait(model.rowCount)
-    assert [model.data(model.index(3, column)) for column in range(3)] == ["gull", "0 of 3", "–"]
+    assert model.table.rows[3] == ("gull",) and model.index(3, 0).data() == "–\n0 of 3 photos"
     reviewer.show("review")
     reviewer.press("Shift+Return")
     assert [counts[-1] for counts in shown(reviewer)] == [0, 0]

@@ -8,7 +8,14 @@ from promview.exchange.export.report import plots
 from promview.exchange.export.report.contents import Contents, Sheet
 from promview.exchange.export.report.style import WIDTH, Flowable, panel, short, table, text
 from promview.survey.estimates.answers import Answer
-from promview.survey.estimates.telling import TITLES, Legend, change_in_words, title, told
+from promview.survey.estimates.telling import (
+    TITLES,
+    Legend,
+    change_in_words,
+    headline_title,
+    title,
+    told,
+)
 from promview.survey.statuses import Quantity
 
 _PLOTS_ACROSS = 3
@@ -23,7 +30,7 @@ def headlines(contents: Contents) -> Iterator[Flowable]:
     yield panel(
         [
             [
-                text(short(title(each.measure), 160), "label"),
+                text(short(headline_title(each), 160), "label"),
                 text(told(each).value, size),
                 text(legend.under(each), "muted"),
             ]

@@ -1,14 +1,13 @@
 """Which answers the report shows, and in what order. The check follows the same list."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from promview.exchange.export.package import ANSWERS, MEASURES, Row
 from promview.exchange.export.report.findings import Findings
 from promview.exchange.tables.answers import read_answer, read_measure
-from promview.survey.details.fields import PLOT, SITE
+from promview.survey.details.fields import PLOT
 from promview.survey.estimates import telling
 from promview.survey.estimates.answers import Answer
 from promview.survey.estimates.groupings import SURVEY
@@ -62,7 +61,7 @@ class Contents:
         self.round = telling.latest_round(self.of(Quantity.TOTAL))
         latest = self.latest(Quantity.TOTAL)
         self.visit = latest[0].visit if latest else ""  # the one that the report leads with
-        self.headlines = telling.headlines(latest, _HEADLINES)
+        self.headlines = telling.headlines(latest, _HEADLINES, self.latest(Quantity.PER_PLOT))
         self.has_plots = PLOT in findings.totals
 
     def of(self, quantity: Quantity, grouping: str = SURVEY) -> list[Answer]:
@@ -127,25 +126,33 @@ class Contents:
             table = by_group(self.of(Quantity.TOTAL), self.measures)
             table.rows = [row[1:] for row in table.rows]
             sheets.append(Sheet("Totals at each visit", "Visit", table))
-        # Dates and folders give way, as nobody chose to record them. The long table comes last.
+        # Dates and folders give way, as nobody chose to record them.
         wanted = sorted(self.findings.totals, key=lambda each: each in ("date", "folder"))
-        for grouping in sorted(self.findings.distinct(wanted)[:_MOST_GROUPINGS], key=PLOT.__eq__):
-            sheets += self._sheets_of(grouping)
+        for grouping in self.findings.distinct(wanted)[:_MOST_GROUPINGS]:
+            sampled = self.has_plots and any(
+                a.plots > 1 for a in self.of(Quantity.PER_PLOT, grouping)
+            )
+            # Groups with more plots have larger totals, which says nothing of their ground.
+            quantities = [Quantity.PER_PLOT, Quantity.CHANGE] if sampled else [Quantity.TOTAL]
+            for quantity in [*quantities, Quantity.WHOLE_SITE] if grouping != PLOT else ():
+                sheets += self._sheet(quantity, grouping)
         return sheets
 
-    def _sheets_of(self, grouping: str) -> Iterator[Sheet]:
-        sampled = self.has_plots and any(a.plots > 1 for a in self.of(Quantity.PER_PLOT, grouping))
-        wanted = {
-            Quantity.TOTAL: True,
-            Quantity.PER_PLOT: sampled,
-            Quantity.WHOLE_SITE: grouping == SITE,
-            Quantity.CHANGE: sampled,
-        }
-        for quantity in filter(wanted.get, wanted):
-            table = by_group(self.of(quantity, grouping), self.measures)
-            heading = f"{TITLES[quantity]}, by {grouping}"
-            sheet = Sheet(heading, grouping.capitalize(), table)
-            if table.rows:
-                shown, rows = len(sheet.blocks[0].rows), len(self._groups[grouping, quantity])
-                note = f"The first {shown:,} of {rows:,} rows. All are in answers.csv."
-                yield Sheet(heading, sheet.corner, table, note * (shown < rows))
+    @cached_property
+    def by_plot(self) -> list[Sheet]:
+        """The longest table, which goes last."""
+        return self._sheet(Quantity.TOTAL, PLOT)
+
+    def _sheet(self, quantity: Quantity, grouping: str) -> list[Sheet]:
+        answers, rows = self.of(quantity, grouping), len(self._groups[grouping, quantity])
+        if quantity in (Quantity.CHANGE, Quantity.WHOLE_SITE):  # of each group, the latest alone
+            last = {each.group: each.round for each in answers}
+            since = {a.group: a.since for a in reversed(answers) if a.round == last[a.group]}
+            answers = [a for a in answers if (a.round, a.since) == (last[a.group], since[a.group])]
+        if not answers:
+            return []
+        heading, table = f"{TITLES[quantity]}, by {grouping}", by_group(answers, self.measures)
+        sheet = Sheet(heading, grouping.capitalize(), table)
+        shown = len(sheet.blocks[0].rows)
+        note = f"These are {shown:,} of the {rows:,} rows in answers.csv."
+        return [replace(sheet, note=note * (shown < rows))]

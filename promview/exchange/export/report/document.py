@@ -68,6 +68,7 @@ def write_report(
         *_left_out(findings),
         *(_pictures(survey, findings, progress) if survey else ()),
         KeepTogether(list(_checking(digest))),
+        *answers.sheets(contents.by_plot),
     ]
 
     def footer(canvas: Any, document: Any) -> None:

@@ -20,7 +20,8 @@ def paragraphs(contents: Contents) -> list[str]:
         _counting(findings) + _review(findings) + _learning(findings),
         _intervals(findings),
         *([paragraph] for paragraph in findings.about.spot_check_methods),
-        _measures(contents) + _between_plots(contents),
+        _measures(contents),
+        _between_plots(contents),
     )
     return [" ".join(sentences) for sentences in parts if sentences]
 
@@ -135,7 +136,9 @@ def _intervals(findings: Findings) -> list[str]:
 
 
 def _measures(contents: Contents) -> list[str]:
-    made = [each for each in contents.measures if each.meaning not in ("", each.name)]
+    made = [
+        each for each in contents.measures if each.meaning.lower() not in ("", each.name.lower())
+    ]
     kinds = {each.kind for each in contents.measures}
     sentences = [f"“{each.name}” is {each.meaning}." for each in made]
     if MeasureKind.VALUE in kinds:

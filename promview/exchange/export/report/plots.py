@@ -21,7 +21,7 @@ from promview.exchange.export.report.style import (
     text,
 )
 from promview.survey.estimates.answers import Answer
-from promview.survey.estimates.telling import in_time, told
+from promview.survey.estimates.telling import in_time, told, with_room
 from promview.survey.review.decisions import MeasureKind
 
 _HEIGHT = 12  # points, as a line of a table's text
@@ -112,12 +112,7 @@ def over_time(width: float, answers: Sequence[Answer], colour: str | None) -> Fl
             for line in (x, low, x, high), (x - 2, low, x + 2, low), (x - 2, high, x + 2, high):
                 drawing.add(Line(*line, strokeColor=INK, strokeWidth=0.7))
         drawing.add(Circle(x, y, 2.4, fillColor=fill, strokeColor=INK, strokeWidth=0.5))
-    # The last visit is always named, and the others where there is room.
-    free = width + 10
-    for x, visit in reversed(list(zip(xs, visits, strict=True))):
-        name = visit[:10] if visit[:4].isdigit() and len(visit) > 20 else short(visit, 12)
-        half = stringWidth(name, SANS, 6.5) / 2
-        if x + half + 3 < free:
-            drawing.add(String(x, 3, name, textAnchor="middle", **small))
-            free = x - half
+    names = [v[:10] if v[:4].isdigit() and len(v) > 20 else short(v, 12) for v in visits]
+    for at in with_room(xs, [stringWidth(name, SANS, 6.5) + 3 for name in names]):
+        drawing.add(String(xs[at], 3, names[at], textAnchor="middle", **small))
     return drawing

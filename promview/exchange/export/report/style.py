@@ -36,7 +36,13 @@ for _name in (SANS, BOLD, MONO):
 
 def _style(size: float, font: str = SANS, colour: Any = INK, **more: Any) -> ParagraphStyle:
     return ParagraphStyle(
-        "", fontName=font, fontSize=size, leading=size * 1.45, textColor=colour, **more
+        "",
+        fontName=font,
+        fontSize=size,
+        leading=size * 1.45,
+        textColor=colour,
+        embeddedHyphenation=1,
+        **more,
     )
 
 

@@ -1,1 +1,1 @@
-"""The page of totals, confusion and precision."""
+"""The page of answers, with diagnostics on a tab apart."""

@@ -1,121 +1,75 @@
-"""The summary's three plots."""
+"""The plots of answers: side by side, and over time."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 
-from promview.survey.estimates.review_time import Moment
-from promview.survey.review.decisions import SurveyClass
-from promview.survey.spot_checks.checks import Aim
-from promview.survey.store.summaries import Pair
-from promview.ui.pages.summary.table import MeasuredTotal
+from promview.survey.estimates.answers import Answer
+from promview.survey.estimates.telling import in_time, told, with_room
 from promview.ui.widgets.plots import retheme
 from promview.ui.widgets.theme import colours
 
-MAX_GROUPS = 24
-MAX_CLASSES = 8  # in the confusion plot: those most often involved
+MOST_BARS = 20
+MOST_LINES = 60  # faint ones, one for each group
 
 
-def draw_totals(
-    plot: pg.PlotWidget, figures: Sequence[MeasuredTotal], class_colours: dict[str, str]
-) -> None:
-    """A bar for the dots, and on it the estimate with its interval."""
-    _reset(plot)
-    figures = figures[: MAX_GROUPS * len(class_colours)]
-    groups = list(dict.fromkeys(figure.group for figure in figures))
-    classes = {figure.total.class_id: figure.total.class_name for figure in figures}
-    shown = [figure for figure in figures if figure.dots is not None]
-    kind = np.array([list(classes).index(figure.total.class_id) for figure in shown], float)
-    names, x, width = list(classes.values()), kind, 0.5
-    if any(groups):
-        names, width = groups, 0.8 / len(classes)
-        x = np.array([groups.index(f.group) for f in shown]) + (kind + 0.5) * width - 0.4
-    _name_ticks(plot, "bottom", names, (plot.width() - 70) / max(len(names), 1) - 6)
-    if not shown:
-        return
-    dots, estimate, low, high = np.array(
-        [(f.dots, f.estimate, f.low, f.high) for f in shown], float
-    ).T
-    fills = [QColor(class_colours[figure.total.class_id]) for figure in shown]
-    edge, ink = pg.mkPen(colours().border), pg.mkPen(colours().text, width=1.5)
-    plot.addItem(pg.BarGraphItem(x=x, height=dots, width=width * 0.9, brushes=fills, pen=edge))
-    if (known := np.isfinite(low)).any():
-        middle, height = (low + high)[known] / 2, (high - low)[known]
-        plot.addItem(pg.ErrorBarItem(x=x[known], y=middle, height=height, beam=width / 4, pen=ink))
-    known = np.isfinite(estimate)
-    plot.addItem(pg.ScatterPlotItem(x[known], estimate[known], size=7, pen=ink, brush=ink.color()))
-    top = max(float(np.nanmax([dots, high])), 1e-3) * 1.06
-    plot.setRange(xRange=(-0.6, len(names) - 0.4), yRange=(0, top), padding=0)
-
-
-def draw_confusion(plot: pg.PlotWidget, pairs: Counter[Pair], names: dict[str, str]) -> None:
-    """Each pair's first class goes down the side, and its second along the foot."""
-    _reset(plot)
-    involved: Counter[str | None] = Counter()
-    for (first, second), number in pairs.items():
-        involved.update(dict.fromkeys((first, second), number * (first != second)))
-    commonest = [kind for kind, _ in involved.most_common() if kind][:MAX_CLASSES]
-    kinds: list[str | None] = [kind for kind in names if kind in commonest]
-    kinds += [None] * (None in involved)
-    labels = [names[kind] if kind else "nothing" for kind in kinds]
-    _name_ticks(plot, "left", labels, 110)
-    _name_ticks(plot, "bottom", labels, (plot.width() - 130) / max(len(labels), 1) - 6)
-    theme = colours()
-    worst = max((number for (a, b), number in pairs.items() if a != b), default=1)
-    for down, first in enumerate(kinds):
-        for across, second in enumerate(kinds):
-            number = pairs[first, second]
-            fill = QColor(theme.sunken if first == second else theme.warning)
-            if first != second:
-                fill.setAlphaF(0.04 + 0.5 * number / worst)
-            tile = {"x": [across], "y": [down], "width": 0.96, "height": 0.92}
-            plot.addItem(pg.BarGraphItem(**tile, brush=fill, pen=pg.mkPen(None)))
-            ink = theme.muted if first == second else theme.text
-            text = pg.TextItem(f"{number:,}" if number else "", ink, anchor=(0.5, 0.5))
-            text.setPos(across, down)
-            plot.addItem(text)
+def draw_bars(plot: pg.PlotWidget, answers: Mapping[str, Answer], fills: Mapping[str, str]) -> None:
+    """From the top down, under each name. `fills` are colours by measure id."""
+    reset(plot)
+    name_ticks(plot, "left", list(answers), plot.width() * 0.55)
     plot.invertY(True)
-    plot.setRange(xRange=(-0.5, len(kinds) - 0.5), yRange=(-0.5, len(kinds) - 0.5), padding=0)
+    value, low, high = _numbers(list(answers.values()))
+    y, theme = np.arange(len(value)), colours()
+    brushes = [QColor(fills.get(each.measure.id, theme.accent)) for each in answers.values()]
+    edge, ink = pg.mkPen(theme.border), pg.mkPen(theme.text, width=1.5)
+    if answers:
+        plot.addItem(pg.BarGraphItem(x0=0, x1=value, y=y, height=0.7, brushes=brushes, pen=edge))
+    if (known := low < high).any():
+        middle, width = (low + high)[known] / 2, (high - low)[known]
+        plot.addItem(pg.ErrorBarItem(x=middle, y=y[known], width=width, beam=0.3, pen=ink))
+    right = max(high.max(initial=0), 1e-9) * 1.04
+    plot.setRange(xRange=(0, right), yRange=(-0.6, max(len(y), 6) - 0.4), padding=0)
 
 
-def draw_precision(
-    plot: pg.PlotWidget, history: Sequence[Moment], classes: Sequence[SurveyClass], aim: Aim | None
+def draw_over_time(
+    plot: pg.PlotWidget, whole: Sequence[Answer], groups: Sequence[Sequence[Answer]], colour: str
 ) -> None:
-    """On a log scale, where a common and a rare class both show."""
-    _reset(plot)
-    begun = any(moment.precision for moment in history)
-    plot.getPlotItem().setVisible(begun)
-    if not begun:
-        return
-    heights = [np.log10(aim.precision * 100)] if aim else []
-    if aim:
-        dashes = pg.mkPen(colours().muted, style=Qt.PenStyle.DashLine)
-        plot.addItem(pg.InfiniteLine(heights[0], angle=0, pen=dashes))
-    for each in classes:
-        known = [(m.minutes, m.precision[each.id]) for m in history if each.id in m.precision]
-        if known:
-            minutes, shares = np.array(known).T
-            y = np.log10(np.maximum(shares * 100, 0.5))
-            heights += y.tolist()
-            plot.plot(minutes, y, pen=pg.mkPen(each.colour, width=2))
-            plot.plot(minutes[-1:], y[-1:], symbol="o", symbolSize=7, symbolBrush=each.colour)
-    marks = (1, 2, 5, 10, 20, 50, 100, 200, 500)
-    plot.getAxis("left").setTicks([[(np.log10(mark), f"{mark}%") for mark in marks], []])
-    heights = heights or [1.0]
-    span = min(heights) - 0.2, max(heights) + 0.2
-    plot.setRange(xRange=(0, max(history[-1].minutes * 1.05, 1)), yRange=span, padding=0)
+    """One measure at each visit, over a faint line for each group."""
+    reset(plot)
+    theme, visits = colours(), [each.visit for each in whole]
+    x = dict(zip((each.round for each in whole), in_time(visits), strict=True))
+    faint, top = QColor(theme.muted), 1e-9
+    faint.setAlphaF(0.3)
+    for own in ([each for each in group if each.round in x] for group in groups):
+        plot.plot([x[each.round] for each in own], values := _numbers(own)[0], pen=pg.mkPen(faint))
+        top = max(top, values.max(initial=0))
+    places, (value, low, high) = np.array([*x.values()]), _numbers(whole)
+    ink = pg.mkPen(theme.text, width=2)
+    if (known := low < high).any():
+        middle, height = (low + high)[known] / 2, (high - low)[known]
+        plot.addItem(pg.ErrorBarItem(x=places[known], y=middle, height=height, beam=0.02, pen=ink))
+    plot.plot(places, value, pen=ink, symbol="o", symbolSize=11, symbolBrush=colour, symbolPen=ink)
+    measure, span = plot.fontMetrics(), (plot.width() - 60) / 1.3
+    names = [measure.elidedText(v, Qt.TextElideMode.ElideMiddle, int(span * 0.3)) for v in visits]
+    shown = with_room((places * span).tolist(), [measure.horizontalAdvance(n) + 8 for n in names])
+    plot.getAxis("bottom").setTicks([[(places[at], names[at]) for at in shown], []])
+    plot.setRange(xRange=(-0.15, 1.15), yRange=(0, high.max(initial=top) * 1.06), padding=0)
 
 
-def _reset(plot: pg.PlotWidget) -> None:
+def _numbers(answers: Sequence[Answer]) -> np.ndarray:
+    """[3, N] each value and its ends, which are the value again where there is no interval."""
+    return np.array([(told(each).numbers * 3)[:3] for each in answers], float).reshape(-1, 3).T
+
+
+def reset(plot: pg.PlotWidget) -> None:
     plot.clear()
     retheme(plot)
 
 
-def _name_ticks(plot: pg.PlotWidget, side: str, names: Sequence[str], room: float) -> None:
+def name_ticks(plot: pg.PlotWidget, side: str, names: Sequence[str], room: float) -> None:
     measure = plot.fontMetrics()
     axis, lines = plot.getAxis(side), 1
     if side == "bottom":
@@ -127,5 +81,9 @@ def _name_ticks(plot: pg.PlotWidget, side: str, names: Sequence[str], room: floa
         + measure.elidedText(name, Qt.TextElideMode.ElideMiddle, int(room * lines))
         for place, name in enumerate(names)
     ]
+    if side == "left":  # or names that are wider than the last ones drawn would be left out
+        axis.setWidth(
+            max(map(measure.horizontalAdvance, short), default=0) + 12 + 20 * axis.label.isVisible()
+        )
     axis.setStyle(tickLength=0, textFillLimits=[(0, 1.0)])
     axis.setTicks([list(enumerate(short)), []])

@@ -1,66 +1,33 @@
-"""Totals with their intervals, which classes are confused, and what review time has bought."""
+"""The survey's answers: the leading figures, then every group, and diagnostics on a tab apart."""
 
-from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QResizeEvent
-from PySide6.QtWidgets import (
-    QAbstractItemView,
-    QComboBox,
-    QGridLayout,
-    QHeaderView,
-    QSizePolicy,
-    QTableView,
-)
+from PySide6.QtWidgets import QComboBox, QStackedWidget, QTabBar
 
 from promview.confidence.sampling.estimate import FEWEST_FOR_INTERVAL
+from promview.survey.details.fields import SITE
 from promview.survey.estimates.groupings import SURVEY
-from promview.survey.estimates.review_time import Moment, precision_history
-from promview.survey.estimates.totals import AimProgress, Total, Totals, revision
-from promview.survey.store.summaries import Pair
-from promview.survey.survey import Survey
+from promview.survey.estimates.telling import TITLES, change_in_words, title
+from promview.survey.estimates.totals import AimProgress, revision
+from promview.survey.statuses import Quantity
 from promview.ui.background.tasks import timer
 from promview.ui.controller import Controller
+from promview.ui.dialogs.measures import MeasuresDialog
+from promview.ui.dialogs.site_areas import SiteAreasDialog
 from promview.ui.pages.page import Page
-from promview.ui.pages.summary import charts
-from promview.ui.pages.summary.table import PER_AREA, PLOT_MEAN, TOTAL, MeasuredTotal, TotalsModel
-from promview.ui.widgets import Banner, ElidedLabel, card, column, label, row, swatch
-from promview.ui.widgets.plots import themed_plot
-from promview.wording import counted
+from promview.ui.pages.summary.diagnostics import Diagnostics
+from promview.ui.pages.summary.headlines import Headlines
+from promview.ui.pages.summary.reading import Summary, read_summary
+from promview.ui.pages.summary.tabs import ChangeTab, ChartTab, Chosen, TableTab
+from promview.ui.widgets import Banner, button, column, label, row
 
-CORRECTED, CONTESTED = "Corrected in review", "Contested by the model"
-NOTES = {
-    TOTAL: "Totals cover the photographed ground inside the frames, not a population. Intervals "
-    "take the reviewer to be right.",
-    PLOT_MEAN: "The interval includes the spread between plots, and takes them to be a random "
-    "sample. A photo with no plot’s name is a plot of its own.",
-    PER_AREA: "The total divided by the frames’ area, where every photo of the group has one.",
-}
-
-
-@dataclass(frozen=True)
-class Summary:
-    groupings: list[str]
-    grouping: str
-    totals: list[Total]
-    progress: AimProgress | None
-    confusion: dict[str, Counter[Pair]]
-    history: list[Moment]
-
-
-def _read(survey: Survey, grouping: str) -> Summary:
-    totals = Totals(survey)
-    grouping = grouping if grouping in totals.groupings else SURVEY
-    return Summary(
-        totals.groupings,
-        grouping,
-        totals.by(grouping),
-        totals.progress(),
-        {CORRECTED: survey.summaries.corrections(), CONTESTED: survey.summaries.contests()},
-        precision_history(survey, totals.precision),
-    )
+TABLE, CHART, CHANGE, DIAGNOSTICS = range(4)
+_MOST_NOTES = 3
 
 
 class SummaryPage(Page):
@@ -69,33 +36,34 @@ class SummaryPage(Page):
         self.summary: Summary | None = None
         self._reader = controller.reader(self)
         self._asked: object = None
-        self.grouping, self.measure, self.kind, self.source = (QComboBox() for _ in range(4))
-        self.measure.addItems([TOTAL, PLOT_MEAN, PER_AREA])
-        self.source.addItems([CORRECTED, CONTESTED])
-        names = "Group by", "Measure", "Class", "Confusion from"
-        boxes = self.grouping, self.measure, self.kind, self.source
-        for box, name in zip(boxes, names, strict=True):
-            box.setAccessibleName(name)
-            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-            box.setMaximumWidth(240)
-            box.activated.connect(self.refresh)
-        self.model, self.table = TotalsModel(self), QTableView()
-        self.banner, self.note = Banner(closable=False, flush=True), label(role="small", wrap=True)
-        self.totals_plot, self.confusion_plot = themed_plot(), themed_plot()
-        self.precision_plot = themed_plot("Within", "Minutes of review")
-        self.totals_note, self.confusion_note, self.precision_note = (
-            ElidedLabel(role="small") for _ in range(3)
+        self._grouping: str | None = None  # until someone chooses, the most telling one
+        self.banner, self.headlines = Banner(closable=False, flush=True), Headlines()
+        self.change, self.notes = label(wrap=True), label(role="warning", wrap=True)
+        self.tabs, self._stack = QTabBar(), QStackedWidget()
+        self.grouping, self.quantity = self._box("Rows"), self._box("Show")
+        self.visit, self.measure = self._box("Visit"), self._box("Class or measure to plot")
+        self.grouping.activated.connect(self._regroup)
+        self._visit_chosen = False
+        self.visit.activated.connect(lambda: setattr(self, "_visit_chosen", True))
+        _offer(
+            self.quantity, [(TITLES[each], each) for each in Quantity if each != Quantity.CHANGE]
         )
+        self._buttons = (
+            button("Groups, ratios, values…", self.edit_measures),
+            button("Site areas…", self.edit_site_areas),
+        )
+        self.table_tab, self.chart_tab, self.change_tab = TableTab(), ChartTab(), ChangeTab()
+        self.diagnostics, self.table = Diagnostics(), self.table_tab.table
+        self.diagnostics.source.activated.connect(self._draw)
         self._resized = timer(self, 100, self._draw)
         self._lay_out()
-        self.main_control = self.grouping
+        self.main_control = self.tabs
         controller.banner_made.emit(self.banner, False)
 
     def refresh(self) -> None:
-        grouping = self.grouping.currentData() or SURVEY
-        if self._asked != (wanted := (grouping, revision(self.survey))):
+        if self._asked != (wanted := (self._grouping, revision(self.survey))):
             self._asked = wanted
-            self._reader.read(partial(_read, grouping=grouping), self._arrived)
+            self._reader.read(partial(read_summary, grouping=self._grouping), self._arrived)
         self._draw()
 
     def stop(self) -> None:
@@ -103,9 +71,20 @@ class SummaryPage(Page):
         self._resized.stop()
 
     def pick_class(self, position: int) -> None:
-        """Show that class alone, or all again."""
-        self.kind.setCurrentIndex(0 if self.kind.currentIndex() == position + 1 else position + 1)
+        """Plot that class, and go to it in the tables."""
+        class_id = self.survey.classes[position].id
+        self.measure.setCurrentIndex(max(self.measure.findData(class_id), 0))
         self._draw()
+        for table in self.table, self.change_tab.table:
+            table.go_to(class_id)
+
+    def edit_measures(self) -> None:
+        self.controller.open_dialog(MeasuresDialog(self, self.survey))
+
+    def edit_site_areas(self) -> None:
+        dialog = SiteAreasDialog(self, self.survey)
+        dialog.accepted.connect(self._show_sites)
+        self.controller.open_dialog(dialog)
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():
@@ -114,106 +93,102 @@ class SummaryPage(Page):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._resized.start()
 
+    def _box(self, name: str) -> QComboBox:
+        box = QComboBox()
+        box.setAccessibleName(name)
+        box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        box.setMaximumWidth(170)
+        box.setMinimumWidth(60)
+        box.activated.connect(self._draw)
+        return box
+
     def _lay_out(self) -> None:
-        table = self.table
-        table.setModel(self.model)
-        table.setAccessibleName("Totals")
-        table.setProperty("role", "bare")
-        table.setShowGrid(False)
-        table.setTabKeyNavigation(False)
-        table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-        table.verticalHeader().hide()
-        table.verticalHeader().setDefaultSectionSize(26)
-        table.horizontalHeader().setResizeContentsPrecision(40)
-        table.horizontalHeader().setMinimumSectionSize(60)
-        for plot in self.totals_plot, self.confusion_plot, self.precision_plot:
+        tabs = self.table_tab, self.chart_tab, self.change_tab, self.diagnostics
+        for name, tab in zip(("Table", "Chart", "Change", "Diagnostics"), tabs, strict=True):
+            self.tabs.addTab(name)
+            self._stack.addWidget(tab)
+        self.tabs.setAccessibleName("View")
+        self.tabs.setExpanding(False)
+        self.tabs.setUsesScrollButtons(False)
+        self.tabs.currentChanged.connect(self._turn)
+        diagnostics = self.diagnostics.confusion_plot, self.diagnostics.precision_plot
+        for plot in self.chart_tab.plot, self.change_tab.plot, *diagnostics:
             plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        tools = row(
-            label("Group by"), self.grouping, 8, label("Show"), self.measure, self.kind, None
+        boxes = self.grouping, self.quantity, self.visit, self.measure
+        tools = row(self.tabs, 8, *boxes, None, *self._buttons)
+        layout = column(
+            self.headlines, self.change, self.notes, tools, self._stack, gap=6, margin=12
         )
-        confused = row(label("Classes confused", "heading"), None, self.source)
-        cards = (
-            card(table, self.note),
-            card(self.totals_plot, self.totals_note),
-            card(confused, self.confusion_plot, self.confusion_note),
-            card(self.precision_plot, self.precision_note, title="Precision against review time"),
-        )
-        grid = QGridLayout()
-        grid.setSpacing(10)
-        for place, each in enumerate(cards):
-            each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-            grid.addWidget(each, *divmod(place, 2))
-        layout = column(tools, grid, gap=10, margin=12)
-        layout.setStretch(2, 1)
+        layout.setStretchFactor(self._stack, 1)
         self.setLayout(layout)
+        order = self.tabs, *boxes, *self._buttons, self.table, self.change_tab.table
+        for first, second in pairwise((*order, self.diagnostics.source)):
+            self.setTabOrder(first, second)
+
+    def _regroup(self) -> None:
+        self._grouping = self.grouping.currentData()
+        self.refresh()
+
+    def _show_sites(self) -> None:
+        self.quantity.setCurrentIndex(self.quantity.findData(Quantity.WHOLE_SITE))
+        self._grouping = SITE
+        self.refresh()
+
+    def _turn(self, tab: int) -> None:
+        self._stack.setCurrentIndex(tab)
+        self._draw()
+        self._resized.start()  # a plot has no size until its tab is shown
 
     def _arrived(self, summary: Summary) -> None:
-        reviewed = bool(summary.confusion[CORRECTED])
-        if self.summary is None or reviewed != bool(self.summary.confusion[CORRECTED]):
-            self.source.setCurrentText(CORRECTED if reviewed else CONTESTED)
         self.summary = summary
-        if [self.grouping.itemData(i) for i in range(self.grouping.count())] != summary.groupings:
-            self.grouping.clear()
-            for grouping in summary.groupings:
-                self.grouping.addItem("Whole survey" if grouping == SURVEY else grouping, grouping)
-            self.grouping.setCurrentIndex(summary.groupings.index(summary.grouping))
+        rows = [("Whole survey" if g == SURVEY else f"By {g}", g) for g in summary.groupings]
+        _offer(self.grouping, rows)
+        self.grouping.setCurrentIndex(summary.groupings.index(summary.grouping))
+        visits = {a.round: a.visit for a in summary.whole[Quantity.TOTAL] if a.visit}
+        _offer(self.visit, [("Every visit", None), *((name, n) for n, name in visits.items())])
+        _offer(
+            self.measure, [("Commonest class", None), *((title(m), m.id) for m in summary.measures)]
+        )
+        if not self._visit_chosen:
+            self.visit.setCurrentIndex(max(self.visit.findData(summary.usual_round), 0))
+        self.tabs.setTabVisible(CHANGE, bool(visits))
         self._draw()
 
     def _draw(self) -> None:
-        summary, classes = self.summary, self.survey.classes
+        summary, tab = self.summary, self.tabs.currentIndex()
         if summary is None:
-            self.note.setText("Reading the survey…")
+            self.table_tab.note.setText("Reading the survey…")
             return
-        offered = [self.kind.itemText(place) for place in range(1, self.kind.count())]
-        if offered != [each.name for each in classes] or not self.kind.count():
-            self.kind.clear()
-            self.kind.addItem("All classes")
-            for each in classes:
-                self.kind.addItem(swatch(each.colour), each.name, each.id)
-        classes = [each for each in classes if self.kind.currentData() in (None, each.id)]
-        class_colours, measure = (
-            {each.id: each.colour for each in classes},
-            self.measure.currentText(),
-        )
-        figures = [
-            MeasuredTotal.of(total, measure)
-            for total in summary.totals
-            if total.class_id in class_colours
-        ]
-        self.model.show(figures, measure, class_colours)
-        header = self.table.horizontalHeader()
-        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        if figures:
-            header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.note.setText(NOTES[measure])
+        measure = next((m for m in summary.measures if m.id == self.measure.currentData()), None)
+        quantity, classes = Quantity(self.quantity.currentData()), self.survey.classes
+        colours = {each.id: each.colour for each in classes}
+        chosen = Chosen(summary, quantity, self.visit.currentData(), measure, colours)
+        self.visit.setVisible(self.visit.count() > 1 and tab != DIAGNOSTICS)
+        self.grouping.setVisible(tab != DIAGNOSTICS)
+        self.measure.setVisible(tab != TABLE)
+        self._lead(chosen)
+        if tab == DIAGNOSTICS:
+            shown = [each for each in classes if measure and each.id == measure.id] or classes
+            self.diagnostics.draw(summary, shown, self.survey.class_table.names())
+        else:
+            (self.table_tab, self.chart_tab, self.change_tab)[tab].draw(chosen)
         self._advise(summary.progress)
 
-        charts.draw_totals(self.totals_plot, figures, class_colours)
-        cut = len(figures) > charts.MAX_GROUPS * len(class_colours)
-        first = f" The first {charts.MAX_GROUPS} groups." if cut else ""
-        self.totals_note.setText(f"Bars are dots; points are estimates, with 95% intervals.{first}")
-        self._draw_confusion(summary)
-        aim = summary.progress.aim if summary.progress else None
-        charts.draw_precision(self.precision_plot, summary.history, classes, aim)
-        self.precision_note.setText(
-            "The dashed line is the precision wanted. Breaks are left out of the time."
-            if summary.history[-1].precision
-            else f"The curves begin after {FEWEST_FOR_INTERVAL} spot checks."
+    def _lead(self, chosen: Chosen) -> None:
+        quantity = chosen.quantity if chosen.whole(chosen.quantity) else Quantity.TOTAL
+        at_visit = replace(chosen, round=chosen.leading_round)
+        answers = at_visit.whole(quantity)
+        about = "On the photographed ground" if quantity == Quantity.TOTAL else TITLES[quantity]
+        visit = next((f", {each.visit}" for each in answers if each.visit), "")
+        self.headlines.show_answers(answers, at_visit.whole(Quantity.PER_PLOT), f"{about}{visit}.")
+        notes = chosen.summary.notes
+        more = f" The report has {len(notes) - _MOST_NOTES} more notes." * (
+            len(notes) > _MOST_NOTES
         )
-
-    def _draw_confusion(self, summary: Summary) -> None:
-        source, plot = self.source.currentText(), self.confusion_plot
-        pairs = summary.confusion[source]
-        sides = ("Model", "Reviewer") if source == CORRECTED else ("Leading class", "Its rival")
-        plot.setLabel("left", sides[0])
-        plot.setLabel("bottom", sides[1])
-        charts.draw_confusion(plot, pairs, self.survey.class_table.names())
-        self.confusion_note.setText(
-            f"{counted(pairs.total(), 'reviewed object')}. Review seeks out errors, so these are "
-            "not error rates."
-            if source == CORRECTED
-            else f"{counted(pairs.total(), 'region')} in which classes compete."
-        )
+        said = change_in_words(chosen.whole(Quantity.CHANGE)), " ".join(notes[:_MOST_NOTES]) + more
+        for line, text in zip((self.change, self.notes), said, strict=True):
+            line.setText(text)
+            line.setVisible(bool(text))
 
     def _advise(self, progress: AimProgress | None) -> None:
         if not self.isVisible():
@@ -226,3 +201,13 @@ class SummaryPage(Page):
             self.banner.say(text, offers=[offer])
         else:
             self.banner.hide()
+
+
+def _offer(box: QComboBox, items: Sequence[tuple[str, object]]) -> None:
+    """Give a box these texts and values, and keep its choice if that is still among them."""
+    if [(box.itemText(at), box.itemData(at)) for at in range(box.count())] != items:
+        chosen = box.currentData()
+        box.clear()
+        for text, value in items:
+            box.addItem(text, value)
+        box.setCurrentIndex(max(box.findData(chosen), 0))
