@@ -19,7 +19,7 @@ MOST_LINES = 60  # faint ones, one for each group
 def draw_bars(plot: pg.PlotWidget, answers: Mapping[str, Answer], fills: Mapping[str, str]) -> None:
     """From the top down, under each name. `fills` are colours by measure id."""
     reset(plot)
-    name_ticks(plot, "left", list(answers), plot.width() * 0.55)
+    name_ticks(plot, "left", list(answers), plot.width() * 0.6)
     plot.invertY(True)
     value, low, high = _numbers(list(answers.values()))
     y, theme = np.arange(len(value)), colours()

@@ -87,7 +87,7 @@ class AnswersTable(QTableView):
         self.setCornerWidget(QWidget())
         self.setTabKeyNavigation(False)
         self.setCornerButtonEnabled(False)
-        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.horizontalScrollBar().valueChanged.connect(lambda _: self.viewport().update())
         self.selectionModel().currentChanged.connect(lambda *_: self.moved.emit())
 
     def show_table(self, table: Crosstab, column_colours: Mapping[str, str]) -> None:
@@ -193,9 +193,16 @@ class _Names(QHeaderView):
 
 
 class _Figures(QStyledItemDelegate):
+    def __init__(self, table: AnswersTable) -> None:
+        super().__init__(table)
+        self._table = table
+
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         theme, rect = colours(), option.rect
         value, _, under = index.data().partition("\n")
+        edge = self._table.viewport().width()
+        if rect.left() > 0 and rect.right() - _PAD > edge:  # 119 must not pass for 119,000
+            value = under = ""
         painter.save()
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(rect, QColor(theme.accent_wash))
