@@ -64,21 +64,23 @@ class Area:
 
     def inner_point(self) -> Point:
         """A point inside, which the centre of a bent shape may not be."""
-        point = self._shape().representative_point()
+        point = self.shape.representative_point()
         return point.x, point.y
 
     def intersection(self, other: "Area") -> list["Area"]:
         """The separate pieces that lie in both areas."""
-        return _pieces(self._shape() & other._shape())
+        return pieces(self.shape & other.shape)
 
     def without(self, others: Iterable["Area"]) -> list["Area"]:
         """The separate pieces that lie in none of the others."""
-        shape = self._shape()
+        shape = self.shape
         for other in others:
-            shape -= other._shape()
-        return _pieces(shape)
+            shape -= other.shape
+        return pieces(shape)
 
-    def _shape(self) -> Any:
+    @property
+    def shape(self) -> Any:
+        """As shapely has it."""
         import shapely
 
         # An outline that was drawn by hand may cross itself.
@@ -111,17 +113,24 @@ class Area:
         return np.where((y0 <= level) != (y1 <= level), x, np.inf)
 
 
-def _pieces(shape: Any) -> list[Area]:
+def pieces(shape: Any) -> list[Area]:
     """A hole hangs from its outline by a thread, there and back, which encloses nothing."""
     import shapely
 
-    pieces = []
+    found = []
     for part in shapely.orient_polygons(shapely.get_parts(shape)):
         if part.area:
             outline = part.exterior.coords[:-1]
             holes = (xy for hole in part.interiors for xy in (outline[0], *hole.coords, outline[0]))
-            pieces.append(Area.of([*outline, *holes]))
-    return pieces
+            found.append(Area.of([*outline, *holes]))
+    return found
+
+
+def joined(areas: Sequence[Area]) -> Area:
+    """Separate pieces as one area, on such threads."""
+    start = areas[0].corners[0] if areas else (0.0, 0.0)
+    corners = [xy for area in areas for xy in (*area.corners, area.corners[0], start)]
+    return areas[0] if len(areas) == 1 else Area.of(corners or [start] * 4)
 
 
 def in_box(xy: Floats, box: Box, margin: float = 0.0) -> Bools:

@@ -3,6 +3,7 @@
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +22,15 @@ class Coverage:
     @classmethod
     def unpack(cls, packed: bytes) -> "Coverage":
         return cls(np.frombuffer(zlib.decompress(packed), np.uint8).reshape(GRID, GRID) / 255)
+
+    def shape(self, size: Size) -> Any:
+        """Where there is data, in pixels, as shapely has it."""
+        import shapely
+
+        edges = np.diff(np.pad(self.share > 0.5, ((0, 0), (1, 1))).astype(int))
+        (row, start), stop = np.nonzero(edges > 0), np.nonzero(edges < 0)[1]
+        runs = shapely.union_all(shapely.box(start, row, stop, row + 1)).simplify(0)
+        return shapely.transform(runs, lambda cells: cells * size / GRID)
 
     def between(self, xs: Floats, ys: Floats, size: Size) -> Floats:
         """[rows, columns]: the share with data in each cell between these lines, in pixels."""

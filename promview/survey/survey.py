@@ -3,11 +3,13 @@
 import json
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeVar
+
+import msgspec
 
 from promview.confidence.density import Density
 from promview.models.cards.card import Card
@@ -24,20 +26,23 @@ from promview.survey.counting.results import (
 )
 from promview.survey.estimates import copies
 from promview.survey.estimates.summary import summarise
+from promview.survey.estimates.tally import tally
 from promview.survey.review.decisions import (
+    SHARING,
     Decision,
     DropClass,
     Replayed,
     SurveyClass,
     dropped_classes,
 )
-from promview.survey.review.scope import Masses
+from promview.survey.review.scope import Masses, Share
 from promview.survey.review.state import PhotoState
 from promview.survey.statuses import FileStatus, PhotoStatus
 from promview.survey.store.database import encode, explained
 from promview.survey.store.file import Store
 from promview.survey.store.log import Entry, new_id
 from promview.survey.store.photo_table import Photo
+from promview.survey.store.positions import Stage
 from promview.survey.store.results import RunRow
 from promview.survey.store.summaries import Summary, Tally
 
@@ -165,11 +170,15 @@ class Survey:
     def state(self, photo_id: str) -> PhotoState:
         """The photo as it stands. Read it only, and ask again after a change."""
         with explained(self.path):
-            state = self._states.pop(photo_id, None) or self._replay(photo_id)
+            state = self._states.pop(photo_id, None) or self._shared(photo_id, self._replay(photo_id))
         self._states[photo_id] = state
         if len(self._states) > _STATES_KEPT:
             del self._states[next(iter(self._states))]
         return state
+
+    def _shared(self, photo_id: str, state: PhotoState) -> PhotoState:
+        packed = self.store.footprints.share(photo_id)
+        return state.with_share(msgspec.json.decode(packed, type=Share) if packed else None)
 
     def _replay(self, photo_id: str) -> PhotoState:
         photo = self.photos[photo_id]
@@ -212,6 +221,14 @@ class Survey:
             with self.step():
                 self._derive(photo_id)
         return self.summaries.tallies(photo_id)
+
+    def whole_tallies(self, photo_id: str) -> dict[str, Tally]:
+        """As `tallies`, with the ground that other photos count."""
+        own = self.tallies(photo_id)
+        if not (own and self.store.footprints.share(photo_id)):
+            return own
+        whole = self.state(photo_id).as_whole()
+        return tally(whole, self._masses(photo_id, whole, keep=False))
 
     def sums(self) -> dict[str, tuple[int, int]]:
         """The corrected count and the model's count over all photos, by class id."""
@@ -259,7 +276,13 @@ class Survey:
                 if photo_id and state:
                     state.apply(entry)
                     self._states[photo_id] = state
+            elif isinstance(decision, SHARING):
+                self.share_again([photo_id])
         return entry
+
+    def share_again(self, photos: Iterable[str | None]) -> None:
+        """Inside a step: say that these photos, or with None all, may now have other rivals."""
+        self.store.footprints.set_back(photos, Stage.CLAIM)
 
     def invalidate(self, photo_id: str | None) -> None:
         """Inside a step: say that a photo's result or decisions changed, or every photo's."""
@@ -281,7 +304,7 @@ class Survey:
     @property
     def stale(self) -> bool:
         """Whether sums, the queue and photos' rows still lag a change to very many photos."""
-        return self.summaries.next_stale() is not None
+        return bool(self.summaries.next_stale() or self.store.footprints.next_waiting())
 
     def refresh(self, seconds: float = float("inf")) -> None:
         """Catch up with such a change, for about this long."""
@@ -296,11 +319,29 @@ class Survey:
         for photo_id in list(self._changed):
             if self.summaries.is_stale(photo_id):
                 self._derive(photo_id)
+        deadline = time.monotonic() + _REFRESH_WITH_CHANGE
+        while time.monotonic() < deadline and self._share_next():
+            pass
 
     def _derive_stale(self, seconds: float) -> None:
         deadline = time.monotonic() + seconds
-        while time.monotonic() < deadline and (photo_id := self.summaries.next_stale()):
-            self._derive(photo_id)
+        while time.monotonic() < deadline:
+            if photo_id := self.summaries.next_stale():
+                self._derive(photo_id)
+            elif not self._share_next():
+                return
+
+    def _share_next(self) -> bool:
+        """One small part of sharing out a flight's ground. False if there is none left."""
+        if not (waiting := self.store.footprints.next_waiting()):
+            return False
+        from promview.survey.details.sharing import advance  # it needs shapely and scipy
+
+        photo_id, stage = waiting
+        if advance(self.store, photo_id, stage, lambda: self.state(photo_id)):
+            self._states[photo_id] = self._shared(photo_id, self.state(photo_id))
+            self._summarise(photo_id, self.photos.value(photo_id, "excluded"), is_shared=True)
+        return True
 
     def _derive(self, photo_id: str) -> None:
         # So that a thousand copies of a file do not each go through all the others.
@@ -314,7 +355,7 @@ class Survey:
             if copy.id != photo_id and copy.excluded != reasons[copy.id]:
                 self._summarise(copy.id, reasons[copy.id])
 
-    def _summarise(self, photo_id: str, left_out: str | None) -> None:
+    def _summarise(self, photo_id: str, left_out: str | None, is_shared: bool = False) -> None:
         photo, state = self.photos[photo_id], self.state(photo_id)
         if photo.file == FileStatus.MISSING and not state.touched:
             # It may have been saved again under another name, and nobody can check it now.
@@ -326,6 +367,8 @@ class Survey:
             if summary.status == PhotoStatus.UNCOUNTED and photo.error:
                 summary.status = PhotoStatus.FAILED
         self.summaries.put(photo_id, summary)
+        if not is_shared:
+            self.share_again([photo_id])
         self._changed.add(photo_id)
 
     def why_no_count(self, photo: Photo) -> str | None:
@@ -336,7 +379,7 @@ class Survey:
             return "The file is missing."
         return self.state(photo.id).why_no_ground or "The photo has not been counted yet."
 
-    def _masses(self, photo_id: str, state: PhotoState) -> Masses | None:
+    def _masses(self, photo_id: str, state: PhotoState, keep: bool = True) -> Masses | None:
         if state.proposal is None:
             return None
         if state.learnt and state.frozen:
@@ -346,7 +389,8 @@ class Survey:
         key = state.scope.key
         if key not in known:
             known[key] = state.scope.masses(unpack_density(self._result(photo_id, "density")))
-            self.photos.update(photo_id, masses=encode({key: known[key]}))
+            if keep:
+                self.photos.update(photo_id, masses=encode({key: known[key]}))
         return known[key]
 
 

@@ -39,6 +39,7 @@ COLUMNS = {
     "excluded": ("string", "Why the photo is left out of every count, if it is."),
     "reason": ("string", "Why there is no count, or why the latest try to count failed."),
     "frozen_count": ("integer", "The frozen model's dots inside the frame, before any learning."),
+    "count_in_total": ("integer", "The part of count that totals use: shared ground is in one photo's."),
 }
 _TALLIED = (
     *("count", "model_count", "contested_open", "added", "removed"),
@@ -86,12 +87,13 @@ class CountRows:
 
     def of_photo(self, photo: Photo) -> Iterator[dict[str, Cell]]:
         common = self.photo_cells(photo)
-        tallies = self._survey.tallies(photo.id)
-        intervals = self._intervals.of_photo(photo)
+        own, tallies = self._survey.tallies(photo.id), self._survey.whole_tallies(photo.id)
+        intervals = self._intervals.of_photo(photo, tallies)
         for each in self._classes:
             row = dict.fromkeys(COLUMNS) | common | {"class": each.name}
             if photo.has_count:
                 row |= _counts(tallies[each.id]) if each.id in tallies else NOT_LOOKED_FOR
+                row["count_in_total"] = own[each.id].count if each.id in own else None
             if each.id in intervals:
                 row["count_low"], row["count_high"], row["interval_basis"] = intervals[each.id]
             yield row

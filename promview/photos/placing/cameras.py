@@ -174,9 +174,11 @@ class _Surfaces:
         if len(self._heights) < 30 or (stop - start).max() > 6 * _CELLS:
             return None
         nodes = np.stack(np.meshgrid(*map(np.arange, start, stop)), axis=-1) * self._cell
-        near = self._heights[self._tree.query(nodes, 24)[1]]
-        heights = np.quantile(near, [0.05, 0.5, 0.95], axis=-1)
+        apart, near = self._tree.query(nodes, 24)
+        heights = np.quantile(self._heights[near], [0.05, 0.5, 0.95], axis=-1)
         if np.abs(heights).max() < 0.002 * pose.camera[2]:
             return None
+        # Trees in the wind give no tie points, so where there are none the surface may be high.
+        heights[2] += (2 * (apart[..., 4] - self._cell / 2)).clip(0, 0.35 * pose.camera[2])
         heights = heights.clip(-pose.camera[2], 0.7 * pose.camera[2]).round(2)
         return Surface(tuple(nodes[0, 0].tolist()), self._cell, heights.tolist())

@@ -17,8 +17,7 @@ from promview.photos.placing import cameras
 from promview.photos.placing.layout import Layout, is_series, layouts
 from promview.photos.placing.pairs import NEIGHBOURS, Matcher, nearest
 from promview.photos.placing.poses import Pose
-from promview.photos.placing.shots import Shot, metres
-from promview.photos.placing.tags import read_tags
+from promview.photos.placing.shots import Shot, is_flown, metres, with_tags
 
 _ONE_PLANE = 1000  # metres; photos in squares of this side that touch share an origin
 _USUAL_LENGTH = 50.0  # metres of ground along a drone's photo, where nothing says
@@ -35,7 +34,8 @@ class Placed:
 
 def place(shots: Sequence[Shot], progress: Callable[[int], None] = lambda read: None) -> Placed:
     """The shots are in order of time. To stop early, raise from `progress`."""
-    shots = _with_tags(shots)
+    if is_tagged := is_flown(shots):
+        shots = list(map(with_tags, shots))
     try:
         with tempfile.TemporaryFile(dir=files.cache_folder()) as scratch:
             matcher = Matcher(shots, scratch, progress)
@@ -46,6 +46,8 @@ def place(shots: Sequence[Shot], progress: Callable[[int], None] = lambda read: 
                 laid = list(layouts(matcher.links, matcher.airborne))
     except OSError as error:
         raise PromviewError(f"Cannot place the photos: {error.strerror}.") from error
+    if laid and not is_tagged:
+        shots = list(map(with_tags, shots))
     placed = Placed(_flights(shots, laid, matcher, lambda: progress(len(shots))))
     poses = {index: pose for flight in placed.flights for index, pose in flight.items()}
     still = {i for pair, link in matcher.links.items() if link.is_still for i in pair}
@@ -55,29 +57,20 @@ def place(shots: Sequence[Shot], progress: Callable[[int], None] = lambda read: 
     return placed
 
 
-def _with_tags(shots: Sequence[Shot]) -> list[Shot]:
-    """A camera that gave no position gives no height either, so its files are spared."""
-    tagged = list(shots)
-    for index, shot in enumerate(shots):
-        with suppress(PromviewError, OSError):
-            tagged[index] = replace(shot, tags=read_tags(shot.path)) if shot.position else shot
-    return tagged
-
-
 def _flights(
     shots: Sequence[Shot], laid: list[Layout], matcher: Matcher, progress: Callable[[], None]
 ) -> list[dict[int, Pose]]:
-    origins, loose = _origins(shots), []
-    on_earth: dict[Point, dict[int, Pose]] = {origin: {} for origin in origins.values()}
+    located, loose = origins(shots), []
+    on_earth: dict[Point, dict[int, Pose]] = {origin: {} for origin in located.values()}
     for layout in laid:
-        origin = next((origins[i] for i in layout.photos if i in origins), None)
+        origin = next((located[i] for i in layout.photos if i in located), None)
         poses = cameras.linked_poses(layout, shots, origin, progress)
         if origin and any(pose.origin for pose in poses.values()):
             on_earth[origin] |= poses
         else:
             loose.append(poses)
     linked, taken = {o: dict(f) for o, f in on_earth.items()}, {i for f in loose for i in f}
-    for index, origin in origins.items():
+    for index, origin in located.items():
         if index in taken or index in linked[origin]:
             continue
         if (matcher.airborne[index] or linked[origin]) and (
@@ -93,12 +86,12 @@ def _stands_still(flight: dict[int, Pose]) -> bool:
     return is_series(np.array([pose.outline.mean(axis=0) for pose in flight.values()]) / length)
 
 
-def _origins(shots: Sequence[Shot]) -> dict[int, Point]:
+def origins(shots: Sequence[Shot], side: float = _ONE_PLANE) -> dict[int, Point]:
     """For each shot with a position, the position of the first in its neighbourhood."""
     located = {index: shot.position for index, shot in enumerate(shots) if shot.position}
     if not located:
         return {}
-    squares, square = np.unique(metres(shots)[list(located)] // _ONE_PLANE, return_inverse=True, axis=0)
+    squares, square = np.unique(metres(shots)[list(located)] // side, return_inverse=True, axis=0)
     tree = KDTree(squares)
     touching = sparse.csr_array(tree.sparse_distance_matrix(tree, 1.5))
     area, first = connected_components(touching)[1][square.ravel()], dict[int, Point]()

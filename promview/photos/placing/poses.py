@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from promview.arrays import Floats
-from promview.geometry import Point
+from promview.geometry import Box, Point
 
 _EQUATOR, _FLATTENING = 6_378_137.0, 1 / 298.257223563  # WGS 84
 
@@ -88,6 +88,11 @@ class Pose(Struct, frozen=True, dict=True):
         corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]]) * self.size
         sides = np.linspace(corners[:-1], corners[1:], 8, endpoint=False, axis=1)
         return self.to_ground(sides.reshape(-1, 2))
+
+    @property
+    def box(self) -> Box:
+        (west, south), (east, north) = self.outline.min(axis=0), self.outline.max(axis=0)
+        return float(west), float(south), float(east), float(north)
 
     def uncertainty(self, ground: Floats) -> Floats:
         """[N] metres on the Earth, within which about 95% of such points lie."""

@@ -1,16 +1,18 @@
 """A photo to be placed, and what its time, position and tags say of it and its neighbours."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
 
 from promview.arrays import Bools, Floats
+from promview.errors import PromviewError
 from promview.geometry import Point
 from promview.photos.placing.poses import to_metres
-from promview.photos.placing.tags import Tags
+from promview.photos.placing.tags import Tags, read_tags
 
 Pair = tuple[int, int]  # places in a list of shots, the lower first
 _FLYING = 2.5, 40.0  # metres a second: faster than a walk
@@ -31,6 +33,21 @@ class Shot:
         if not self.captured_at:
             return np.nan
         return datetime.fromisoformat(self.captured_at).replace(tzinfo=UTC).timestamp()
+
+
+def with_tags(shot: Shot) -> Shot:
+    """A camera that gave no position gives no height either, so its file is spared."""
+    with suppress(PromviewError, OSError):
+        return replace(shot, tags=read_tags(shot.path)) if shot.position else shot
+    return shot
+
+
+def is_flown(shots: Sequence[Shot]) -> bool:
+    """Whether some are a drone's, by their pace or by the tags of a few."""
+    some = shots[len(shots) // 2 % (step := len(shots) // 30 + 20) :: step]
+    return any(shot.position for shot in shots) and (
+        bool(airborne(shots).any()) or any(with_tags(shot).tags.height for shot in some)
+    )
 
 
 def metres(shots: Sequence[Shot], origin: Point | None = None) -> Floats:

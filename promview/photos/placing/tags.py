@@ -8,7 +8,7 @@ from typing import NamedTuple
 from promview.photos.exif import focal_length
 from promview.photos.header import read_header
 
-_XMP_WITHIN = 256_000  # bytes of the file's start
+_XMP_WITHIN = 128_000  # bytes of the file's start
 _DOWNWARDS = 25  # degrees from straight down; beyond it, tags alone place no photo
 
 

@@ -59,7 +59,7 @@ def jobs(survey: Survey, *, again: bool) -> list[Job]:
         Job(
             photo.id,
             photo.path,
-            survey.state(photo.id).scope if photo.id in special else common,
+            survey.state(photo.id).whole_scope if photo.id in special else common,
             scale=known.get(photo.id),
         )
         for photo in photos

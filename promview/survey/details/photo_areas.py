@@ -32,10 +32,32 @@ def scopes(survey: Survey) -> dict[str, PhotoState]:
 
 
 def counted_areas(survey: Survey) -> dict[str, float]:
-    """Square metres by photo id, for photos whose area is known.
+    """Square metres in totals by photo id, where known. It is 0 if others count all its ground."""
+    return {photo_id: own for photo_id, (_, own) in whole_and_own_areas(survey).items()}
 
-    That is the typed area of the frame, or a GeoTIFF's own, less what is excluded or has no data.
-    """
+
+def whole_and_own_areas(survey: Survey) -> dict[str, tuple[float, float]]:
+    """Each photo's area with the ground that it shares, and without. A flight knows its own
+    scale better than an area that was typed for all photos."""
+    areas = {photo_id: (area, area) for photo_id, area in _framed_areas(survey).items()}
+    table = survey.store.footprints
+    if not (flights := table.flights()):
+        return areas
+    from promview.survey.details import sharing
+
+    typed, in_metres = read_details(survey).own, table.in_metres()
+    for photo_id in flights:
+        whole, own = sharing.areas(row) if (row := table.get(photo_id)) else (0, 0)
+        known = areas[photo_id][0] if photo_id in areas else None
+        if photo_id in in_metres and AREA not in typed.get(photo_id, {}):
+            known = float(f"{whole:.6g}")
+        if known and whole:
+            areas[photo_id] = known, float(f"{known * own / whole:.6g}")
+    return areas
+
+
+def _framed_areas(survey: Survey) -> dict[str, float]:
+    """The typed area of the frame, or a GeoTIFF's own, less what is excluded or has no data."""
     details, areas = read_details(survey), {}
     maps = {photo.id: photo.georeference for photo in survey.photos.where(Only.MAPS)}
     if not maps and AREA not in details.fields:

@@ -47,13 +47,17 @@ class Intervals:
         self._bases: dict[tuple[str, bool], _Basis] = {}
         self._strange_runs: dict[str, bool] = {}
 
-    def of_photo(self, photo: Photo) -> dict[str, Interval]:
-        """By class id. A class is absent where nothing supports an interval."""
+    def of_photo(self, photo: Photo, whole: dict[str, Tally] | None = None) -> dict[str, Interval]:
+        """By class id. A class is absent where nothing supports an interval.
+
+        They are of the photo's own ground, unless its `whole` tallies are given.
+        """
         if not photo.has_count:
             return {}
-        tallies = self._survey.tallies(photo.id)
+        tallies = whole or self._survey.tallies(photo.id)
         unsure = any(tally.unsure for tally in tallies.values())
         state = self._survey.state(photo.id) if unsure else None
+        state = state.as_whole() if state and whole else state
         rules = {} if all(t.vouched for t in tallies.values()) else self._basis(photo).rules
         found = {}
         for key, tally in tallies.items():

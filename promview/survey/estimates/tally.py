@@ -55,6 +55,8 @@ def looked_for(state: PhotoState) -> dict[str, Tally]:
     full review looked for, or that a person has dotted inside the frame."""
     reviewed = {each for review in state.full_reviews for each in review.classes or ()}
     tallies = {each: Tally() for each in (*state.model_classes, *sorted(reviewed))}
+    if state.share:  # so that a class has a count on its own ground whenever the whole photo has
+        tallies |= {each: Tally() for each in count_dots(state.as_whole())}
     tallies |= count_dots(state)
     for class_id, row in tallies.items():
         row.vouched = state.is_vouched(class_id)

@@ -6,6 +6,7 @@ from typing import Any
 from promview.survey.counting.results import Result
 from promview.survey.files.photo_files import FACTS, describe
 from promview.survey.review.decisions import (
+    SHARING,
     Decision,
     DefineClass,
     Replayed,
@@ -62,6 +63,8 @@ def copy_entries(survey: Survey, entries: Sequence[Entry[Decision]]) -> None:
     for step in steps:
         survey.log.close_step(step, step in undone)
         photos |= {entry.photo for entry in survey.log.of_step(step) if entry.is_a(Replayed)}
+    if steps or any(entry.is_a(*SHARING) for entry in entries):
+        survey.share_again([None])
     for photo in photos:
         if photo is None or survey.photos.get(photo):
             survey.invalidate(photo)

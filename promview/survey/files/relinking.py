@@ -9,6 +9,7 @@ from typing import Any
 from promview.errors import PromviewError
 from promview.survey.details.fields import read_details, set_details
 from promview.survey.details.folder_names import follow_rule
+from promview.survey.details.placing import place_survey
 from promview.survey.files.folder_changes import (
     Changes,
     Facts,
@@ -52,6 +53,7 @@ def as_it_stands(
     with snapshot(path) as survey:
         with suppress(PromviewError):
             rescan(survey)
+            place_survey(survey)
         if learnt:
             catch_up(survey, dots_only=True, progress=progress)
         survey.refresh()

@@ -29,7 +29,7 @@ class Reviewed:
     def of(cls, state: PhotoState) -> "Reviewed":
         unsure = [flag.area for flag in state.flags.values()]
         own = list(state.dots.own.values())
-        return cls(list(state.changes), own, unsure, state.scope, state.excluded is not None)
+        return cls(list(state.changes), own, unsure, state.whole_scope, state.excluded is not None)
 
 
 @dataclass(frozen=True, eq=False)

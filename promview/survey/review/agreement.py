@@ -85,7 +85,7 @@ class OwnWork:
             judged |= review.area.contains(xy) & sought
         for flag in self.state.flags.values():  # to be unsure is not to have judged
             judged &= ~flag.area.contains(xy)
-        judged &= self.state.scope.contains(xy) & (self.state.excluded is None)
+        judged &= self.state.whole_scope.contains(xy) & (self.state.excluded is None)
         return judged
 
 

@@ -15,6 +15,7 @@ from promview.errors import PromviewError
 from promview.geometry import Area, Point, match
 from promview.survey.files.photo_files import describe
 from promview.survey.review.decisions import (
+    SHARING,
     Add,
     Change,
     Confirm,
@@ -108,14 +109,15 @@ def review_photo(
 ) -> Entry[Review]:
     """Mark everything inside the frame as reviewed, with its dots as they stand or with `marks`.
 
-    Unsure areas stay unsure unless `marks` replace the dots. With `classes`, only those were
+    Without `marks`, that is only the photo's own ground. Unsure areas stay unsure unless `marks` replace the dots. With `classes`, only those were
     looked for: see `replaced_by`.
     """
     state = _state(survey, photo)
     exclusions = tuple(key for key, exclusion in state.exclusions.items() if exclusion.area)
     keeps_unsure = marks is None or leaves_unsure(state, classes)
     kind = partial(ReviewPhoto, keeps_unsure=keeps_unsure, exclusions=exclusions)
-    return _review(survey, photo, kind, state.frame or state.whole, marks, classes)
+    area = state.frame or state.whole
+    return _review(survey, photo, kind, area if marks is not None else state.own_part(area), marks, classes)
 
 
 def leaves_unsure(state: PhotoState, classes: Collection[str] | None) -> bool:
@@ -268,6 +270,7 @@ def _undo_or_redo(
         survey.log.set_undone(step, kind is Undo)
         for photo in {entry.photo for entry in entries if entry.is_a(Replayed)}:
             survey.invalidate(photo)
+        survey.share_again(entry.photo for entry in entries if entry.is_a(*SHARING))
     return entries
 
 

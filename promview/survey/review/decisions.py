@@ -173,7 +173,13 @@ class DefineMeasure(Decision, frozen=True, tag="measure"):
 
 
 class KeepOverlap(Decision, frozen=True, tag="keep overlap"):
+    """Both photos count in full. Only surveys of format 1 say so."""
+
     other_photo: str = field(name="with")
+
+
+class ShareGround(Decision, frozen=True, tag="share ground"):
+    once: bool = field(name="once")  # False: every photo counts in full
 
 
 class ImportLabels(Decision, frozen=True, tag="labels imported"):
@@ -307,6 +313,9 @@ class SpotSkip(SpotStatus, frozen=True, tag="spot skip"): ...
 
 
 class SpotResume(SpotStatus, frozen=True, tag="spot resume"): ...
+
+
+SHARING = SetDetails, KeepOverlap, ShareGround  # these change which photos may share their ground
 
 
 def dropped_classes(decisions: Iterable[Decision]) -> frozenset[str]:

@@ -4,6 +4,7 @@ Nothing here reads the survey file, so an export can be checked with the same co
 """
 
 from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -12,7 +13,7 @@ import numpy as np
 from promview.arrays import Bools, Floats
 from promview.confidence.learning.opinion import Opinion
 from promview.confidence.proposal import REASONS, Proposal
-from promview.geometry import Area, Point
+from promview.geometry import Area, Point, joined
 from promview.photos.coverage import GRID, Coverage
 from promview.survey.review.decisions import (
     Change,
@@ -29,7 +30,7 @@ from promview.survey.review.decisions import (
 )
 from promview.survey.review.dots import Dot, positions
 from promview.survey.review.overlay import Dots
-from promview.survey.review.scope import Scope
+from promview.survey.review.scope import Scope, Share
 from promview.survey.statuses import RegionStatus
 from promview.survey.store.log import Entry
 
@@ -74,6 +75,7 @@ class PhotoState:
         self.frozen, self.frozen_dots = proposal, model_dots  # as they were before any learning
         self.learnt: Opinion | None = None  # where answers have changed more than the queue
         self.coverage = coverage  # where a mosaic has data; None for an ordinary photo
+        self.share: Share | None = None  # on a flight. Set it before asking anything of the state
         self.frame: Area | None = None
         self.lacks_frame = False  # the frame for all photos does not fit this one
         self.exclusions: dict[str, Exclude] = {}  # by entry id
@@ -102,8 +104,26 @@ class PhotoState:
                 self.exclusions[entry.id] = exclusion
             case Include(exclusion=key):
                 self.exclusions.pop(key, None)
+        self._forget()
+
+    def _forget(self) -> None:
         for cached in ("region_states", "full_reviews", "found_classes", "why_no_ground"):
             self.__dict__.pop(cached, None)
+
+    def as_whole(self) -> "PhotoState":
+        """The photo as it would stand if no other counted any of its ground."""
+        return self.with_share(None)
+
+    def with_share(self, share: Share | None) -> "PhotoState":
+        if share == self.share:
+            return self
+        state = copy(self)
+        state.share = share
+        state._forget()
+        return state
+
+    def own_part(self, area: Area) -> Area:
+        return joined(self.share.part_of(area)) if self.share else area
 
     def _set_frame(self, frame: Frame) -> None:
         if frame.area is None or not all(self.size):
@@ -144,6 +164,12 @@ class PhotoState:
 
     @property
     def scope(self) -> Scope:
+        """What the photo adds to a total, and so all that needs review."""
+        return Scope(self.frame, self.whole_scope.excluded, self.share)
+
+    @property
+    def whole_scope(self) -> Scope:
+        """With the ground that other photos count."""
         return Scope(self.frame, tuple(e.area for e in self.exclusions.values() if e.area))
 
     @property
@@ -156,13 +182,14 @@ class PhotoState:
         """Why no ground counts here, so that there can be no count, not even of 0."""
         if self.lacks_frame:
             return "The count frame does not fit this photo. Give it a frame of its own."
-        if self.scope.excluded and all(self.size) and self.scope.size(self.size) < 1:
+        scope = self.whole_scope
+        if scope.excluded and all(self.size) and scope.size(self.size) < 1:
             return "All the ground inside this photo’s frame is left out."
         if self.coverage:
-            cover = self.scope.cover((GRID, GRID), (self.size[0] / GRID, self.size[1] / GRID))
+            cover = scope.cover((GRID, GRID), (self.size[0] / GRID, self.size[1] / GRID))
             # The coverage is coarse, so a trace of it reaches past the edge of the data.
             if (cover * self.coverage.share).sum() <= min(0.01 * cover.sum(), 1):
-                return None if self.scope.contains(positions(self.dots.all())).any() else NO_DATA
+                return None if scope.contains(positions(self.dots.all())).any() else NO_DATA
         return None
 
     @cached_property
@@ -182,9 +209,16 @@ class PhotoState:
         return [
             review
             for review in self._full_reviews
-            if _spans(review.area, self.frame or self.whole, self.size)
-            and self.exclusions.keys() >= set(review.exclusions)
+            if self._is_all(review.area) and self.exclusions.keys() >= set(review.exclusions)
         ]
+
+    def _is_all(self, reviewed: Area) -> bool:
+        framed, own = self.frame or self.whole, self.scope.own
+        if (spans := _spans(reviewed, framed, self.size)) or not own:
+            return spans
+        # Where a seam bent round an object, or has since moved by a pixel or two.
+        left = (own.shape & framed.shape) - reviewed.shape
+        return bool(left.buffer(-max(self.dots.reach, 2) - 1).area == 0)
 
     def is_vouched(self, class_id: str) -> bool:
         """Whether a person went over the whole frame, looking for this class."""

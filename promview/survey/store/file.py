@@ -14,7 +14,7 @@ from promview.survey.store.class_table import ClassTable
 from promview.survey.store.database import DamagedSurveyError, encode, explained
 from promview.survey.store.log import Log
 from promview.survey.store.photo_table import PhotoTable
-from promview.survey.store.positions import Footprints, Overlaps
+from promview.survey.store.positions import Footprints
 from promview.survey.store.results import Results, Runs
 from promview.survey.store.schema import FORMATS
 from promview.survey.store.summaries import Summaries
@@ -52,7 +52,6 @@ class Store:
         self.runs = Runs(db)
         self.results = Results(db)
         self.summaries = Summaries(db)
-        self.overlaps = Overlaps(db)
         self.footprints = Footprints(db)
 
     def close(self) -> None:

@@ -67,6 +67,7 @@ class Only(Enum):
     """The sorts of photo that can be asked for."""
 
     READ = "sha256 IS NOT NULL"
+    UNREAD = "sha256 IS NULL"
     PRESENT = "file = 'present'"
     FILE_TROUBLE = "file = 'altered' OR (file = 'missing' AND excluded IS NULL)"
     MISSING = "file = 'missing'"

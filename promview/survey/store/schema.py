@@ -122,11 +122,20 @@ CREATE TRIGGER result_changed AFTER UPDATE OF run ON photos WHEN new.run IS NOT 
     DELETE FROM refits WHERE photo = old.id;
 END;
 
+DROP TABLE overlaps;
+DELETE FROM settings WHERE name = 'overlaps searched';
 CREATE TABLE footprints (
-    photo TEXT PRIMARY KEY, flight TEXT NOT NULL, matrix TEXT NOT NULL, crs TEXT, error REAL
-) WITHOUT ROWID;
-CREATE TRIGGER picture_changed AFTER UPDATE OF sha256 ON photos WHEN new.sha256 IS NULL
-    BEGIN DELETE FROM footprints WHERE photo = old.id; END;
+    photo TEXT PRIMARY KEY, flight TEXT NOT NULL, west REAL, south REAL, east REAL, north REAL,
+    placed_by TEXT NOT NULL, on_earth INTEGER NOT NULL, stage INTEGER NOT NULL DEFAULT 1,
+    share BLOB, claim BLOB, ground BLOB, dots BLOB, pose BLOB NOT NULL
+);
+CREATE INDEX footprints_by_place ON footprints (flight, west, east, south, north);
+CREATE INDEX footprints_waiting ON footprints (stage, west) WHERE stage > 0;
+CREATE TRIGGER picture_changed AFTER UPDATE OF sha256 ON photos WHEN new.sha256 IS NULL BEGIN
+    UPDATE footprints SET stage = 1
+    WHERE flight = (SELECT flight FROM footprints WHERE photo = old.id);
+    DELETE FROM footprints WHERE photo = old.id;
+END;
 """
 
 FORMATS = (_FORMAT_1, _FORMAT_2)

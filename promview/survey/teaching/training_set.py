@@ -107,7 +107,7 @@ def _example(survey: Survey, photo: str) -> Example | None:
     unsure = [flag.area for flag in state.flags.values()]
     dots = list(state.dots.own.values())
     xy = positions(dots)
-    sure = state.scope.contains(xy)
+    sure = state.whole_scope.contains(xy)
     for area in unsure:
         sure &= ~area.contains(xy)
     dots = [dots[index] for index in np.flatnonzero(sure)]
