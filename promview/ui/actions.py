@@ -143,7 +143,10 @@ ACTIONS = (
     Action("Survey", "Leave this photo out…", "dialogs.leave_photo_out", ("Shift+X",), when="has_photo", divided=True),
     Action("Survey", "Leave an area out", "review.area_tools.leave_area_out", ("X",)),
     Action("Survey", "What is left out…", "dialogs.left_out"),
-    Action("Survey", "Duplicates and overlaps…", "dialogs.overlaps"),
+    Action("Survey", "Count shared ground once", "dialogs.switch_sharing", ticked="is_shared_once"),
+    Action("Survey", "Draw a boundary", "map.draw_boundary", ("B",)),
+    Action("Survey", "Close the boundary", "map.finish", ENTER, when="is_drawing"),
+    Action("Survey", "Give up the boundary", "map.give_up", ("Esc",), when="is_drawing"),
     Action("Survey", "Details: reviewer, sites, plots, areas…", "dialogs.details", ("Ctrl+D",), divided=True),
     Action("Survey", "Photo files: moved, missing or altered…", "dialogs.photo_files"),
     Action("Survey", "A second reviewer: copy and merge…", "dialogs.second_reviewer"),
@@ -165,6 +168,7 @@ GESTURES = (
     Gesture("spot_checks", "Add a dot, or mark one", "Click"),
     Gesture("spot_checks", "Remove a dot", "Right click"),
     Gesture("spot_checks", "Move the crosshair; with Shift, faster", "Arrows"),
+    Gesture("map", "Open a place in its photo", "Click"),
     Gesture("summary", "Show one class, or all again", "1, 2, 3…"),
 )
 # fmt: on

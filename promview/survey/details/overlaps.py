@@ -26,16 +26,6 @@ from promview.wording import counted
 _NAMED = 12  # photos in one sentence
 
 
-def is_shared(survey: Survey) -> bool:
-    """Whether shared ground counts once, as it does until a person says otherwise."""
-    return all(entry.decision.once for entry in survey.log.latest(1, ShareGround))
-
-
-def set_shared(survey: Survey, once: bool) -> None:
-    if once != is_shared(survey):
-        survey.record(ShareGround(once))
-
-
 def revision(survey: Survey) -> object:
     """Something cheap that differs whenever a decision or a placing may change the `notes`."""
     bearing = Exclude, Include, SetDetails, ShareGround, ReviewPhoto, UndoOrRedo
@@ -46,7 +36,7 @@ def notes(survey: Survey, name: Callable[[str], str] = lambda path: path) -> lis
     """Where ground may count twice. `name` gives what a photo's path may be shown as."""
     photos = {p.id: p for p in survey.photos.where(Only.INCLUDED, Only.READ) if p.has_count}
     flights, found = survey.store.footprints.flights(), survey.setting(placing.PLACED, {}).values()
-    if not is_shared(survey):
+    if any(not entry.decision.once for entry in survey.log.latest(1, ShareGround)):
         return ["Every photo counts in full, so shared ground counts more than once."] * bool(flights)
     kept = {p for e in survey.log.live(KeepOverlap) for p in (e.photo, e.decision.other_photo)}
     copies = Counter(photo.sha256 for photo in photos.values() if photo.id not in flights)

@@ -152,7 +152,7 @@ def store(survey: Survey, found: Placing, current: Sequence[str]) -> None:
         survey.set_setting(PLACED, kept)
 
 
-def unread_flight(photos: Sequence[Photo], folder: Path) -> dict[str, dict[str, Any]]:
+def unread_flight(photos: Sequence[Photo], folder: Path, progress: Progress) -> dict[str, dict[str, Any]]:
     """The facts of unread photos, by id, if they are a drone's. Any thread will do.
 
     Whoever dots a flight by hand must see from the start which ground each photo counts.
@@ -165,6 +165,7 @@ def unread_flight(photos: Sequence[Photo], folder: Path) -> dict[str, dict[str, 
             shots.append(Shot(folder / photo.path, (info.width, info.height), info.captured_at, position))
     facts = {}
     for photo in photos if shots and is_flown(shots) else ():
+        progress(0, len(photos))
         with suppress(PromviewError):
             facts[photo.id] = file_facts(folder, photo.path)
     return facts
@@ -178,7 +179,7 @@ def unread(survey: Survey) -> list[Photo]:
 def place_survey(survey: Survey, progress: Progress = lambda *_: None) -> None:
     """Place what has not been placed, and share the ground out. The window does so on a thread."""
     with survey.step():
-        for photo, facts in unread_flight(unread(survey), survey.folder).items():
+        for photo, facts in unread_flight(unread(survey), survey.folder, progress).items():
             describe(survey, photo, facts)
     if waiting(survey) is not None:
         present, known = survey.photos.where(Only.READ, Only.PRESENT), survey.photos.pictures()

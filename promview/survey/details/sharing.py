@@ -113,13 +113,6 @@ def _claim(store: Store, photo_id: str, pose: Pose, state: PhotoState) -> Claim 
     photo, switched = store.photos[photo_id], store.log.latest(1, ShareGround)
     if photo.excluded is not None or state.why_no_ground:
         return None
-    seen, scope = state.whole.shape, state.whole_scope
-    if scope.frame:
-        seen &= scope.frame.shape
-    for area in scope.excluded:
-        seen -= area.shape
-    if state.coverage:
-        seen &= state.coverage.shape(state.size)
     own, common = dict[str, str](), dict[str, str]()
     for entry in store.log.of_photo(photo_id, SetDetails):
         (own if entry.photo else common).update(entry.decision.values)
@@ -127,7 +120,7 @@ def _claim(store: Store, photo_id: str, pose: Pose, state: PhotoState) -> Claim 
     is_lost = photo.file == FileStatus.MISSING and not state.touched
     has_count = bool(state.proposal or state.as_whole().full_reviews) and not is_lost
     return Claim(
-        shapely.to_wkb(moved(seen, pose.to_ground, max(pose.size) * _EDGE)),
+        shapely.to_wkb(seen_ground(pose, state)),
         pose.camera[:2],
         2 * (not has_count) + (pose.placed_by == "tags"),
         group if all(entry.decision.once for entry in switched) else [photo_id],
@@ -137,7 +130,21 @@ def _claim(store: Store, photo_id: str, pose: Pose, state: PhotoState) -> Claim 
     )
 
 
-def moved(shape: Shape, way: Callable[[Floats], Floats], edge: float) -> Shape:
+def seen_ground(pose: Pose, state: PhotoState) -> Shape:
+    """Inside the frame, outside what is left out, and with data."""
+    seen, scope = state.whole.shape, state.whole_scope
+    if scope.frame:
+        seen &= scope.frame.shape
+    for area in scope.excluded:
+        seen -= area.shape
+    return on_ground(seen & state.coverage.shape(state.size) if state.coverage else seen, pose)
+
+
+def on_ground(shape: Shape, pose: Pose) -> Shape:
+    return _moved(shape, pose.to_ground, max(pose.size) * _EDGE)
+
+
+def _moved(shape: Shape, way: Callable[[Floats], Floats], edge: float) -> Shape:
     """Between a photo's pixels and the ground."""
     bent = shapely.transform(shapely.segmentize(shape, edge), way)
     return shapely.make_valid(bent, method="structure", keep_collapsed=False)
@@ -183,7 +190,7 @@ def _ground(own: Footprint, pose: Pose, around: list[Footprint]) -> Ground:
     if claim.shape.area - counted.area < 1e-6 * claim.shape.area:
         return Ground(claim.wkb, None)
     photo = Area.rectangle(0, 0, *pose.size).shape
-    in_pixels = moved(left, pose.to_pixels, claim.length * _EDGE) & photo
+    in_pixels = _moved(left, pose.to_pixels, claim.length * _EDGE) & photo
     in_pixels = shapely.set_precision(in_pixels.simplify(0.3), 0.1)
     outlines = sorted(area.corners for area in pieces(in_pixels.normalize()) if area.size > 4)
     return Ground(shapely.to_wkb(counted), tuple(tuple(map(tuple, np.round(c, 1).tolist())) for c in outlines))

@@ -182,6 +182,14 @@ class ShareGround(Decision, frozen=True, tag="share ground"):
     once: bool = field(name="once")  # False: every photo counts in full
 
 
+class Boundary(Decision, frozen=True, tag="boundary"):
+    """It replaces any of its name. Each corner is a photo's id and a place beside that photo."""
+
+    name: str = field(name="boundary")
+    corners: tuple[tuple[str, float, float], ...] = field(name="corners")  # none: it is removed
+    in_metres: bool = field(name="in_metres", default=False)  # or else in half widths of the photo
+
+
 class ImportLabels(Decision, frozen=True, tag="labels imported"):
     files: list[str] = field(name="files")
     format: str = field(name="format")

@@ -119,8 +119,13 @@ class PhotoState:
             return self
         state = copy(self)
         state.share = share
+        state.__dict__.pop("own_pieces", None)
         state._forget()
         return state
+
+    @cached_property
+    def own_pieces(self) -> list[Area]:
+        return self.share.part_of(self.whole) if self.share else [self.whole]
 
     def own_part(self, area: Area) -> Area:
         return joined(self.share.part_of(area)) if self.share else area

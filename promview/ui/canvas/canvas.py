@@ -4,6 +4,7 @@ It is a plain widget: a pyqtgraph view would add a third to the time that the wi
 """
 
 from collections.abc import Hashable, Sequence
+from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
@@ -117,6 +118,11 @@ class PhotoCanvas(QWidget):
                 self.fit()
         self._redraw()
 
+    def show_sheet(self, name: str, size: tuple[int, int]) -> None:
+        """Show bare ground of this size in a photo's place, for the layers to draw on."""
+        self.show_photo(PhotoFile(Path(name), size))
+        self._tiles = None
+
     def set_layers(self, layers: Sequence[Layer]) -> None:
         """What to draw over the photo, lowest first. The topmost Dots can be clicked."""
         dots = next((each for each in reversed(layers) if isinstance(each, Dots)), None)
@@ -192,9 +198,8 @@ class PhotoCanvas(QWidget):
 
     def _draw(self, painter: QPainter) -> None:
         view = self.view
-        layers = (
-            [self._tiles, *(() if self._layers_hidden else self._layers)] if self._tiles else []
-        )
+        layers: list[Layer] = [self._tiles] if self._tiles else []
+        layers += self._layers if self.photo and not self._layers_hidden else ()
         self._layer_cache.draw(painter, layers, view, self.camera.photo, self.moving)
         if self._magnifying and self.pointer:
             draw_magnifier(

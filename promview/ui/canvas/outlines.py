@@ -76,6 +76,20 @@ class Spotlight:
 
 
 @dataclass(frozen=True)
+class Dimming:
+    """All but these areas, which other photos count."""
+
+    own: Sequence[Area]
+
+    def draw(self, painter: QPainter, view: View) -> None:
+        outside = QPainterPath()
+        outside.addRect(QRectF(0, 0, view.width, view.height))
+        for area in self.own:
+            outside.addPolygon(view.polygon(area))
+        painter.fillPath(outside, QColor(0, 0, 0, 150))
+
+
+@dataclass(frozen=True)
 class Hatching:
     """Areas that are struck out."""
 

@@ -15,4 +15,5 @@ PAGES = (
     PageEntry("grid", "Grid", "promview.ui.pages.grid.page:GridPage"),
     PageEntry("spot_checks", "Spot checks", "promview.ui.pages.spot_checks.page:SpotChecksPage"),
     PageEntry("summary", "Summary", "promview.ui.pages.summary.page:SummaryPage"),
+    PageEntry("map", "Map", "promview.ui.pages.map.page:MapPage"),
 )

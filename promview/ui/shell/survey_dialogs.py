@@ -6,6 +6,7 @@ from typing import Literal
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
+from promview.survey.review.decisions import ShareGround
 from promview.ui.controller import Controller
 
 
@@ -75,13 +76,12 @@ class SurveyDialogs(QObject):
 
         self._open(LeftOutDialog(self._window, self._survey, self._controller.photo))
 
-    def overlaps(self) -> None:
-        from promview.ui.dialogs.overlaps import OverlapsDialog
+    @property
+    def is_shared_once(self) -> bool:
+        return all(entry.decision.once for entry in self._survey.log.latest(1, ShareGround))
 
-        files, is_counting = self._controller.files, self._controller.counting.is_running
-        dialog = OverlapsDialog(self._window, self._survey, files, is_counting)
-        self._controller.changed.connect(dialog.reload)
-        self._open(dialog)
+    def switch_sharing(self) -> None:
+        self._survey.record(ShareGround(not self.is_shared_once))
 
     def details(self) -> None:
         from promview.ui.dialogs.details import DetailsDialog

@@ -155,14 +155,19 @@ class Workspace(QWidget):
 
     def _watch_files(self) -> None:
         from promview.ui.shell.file_notices import FileNotices
+        from promview.ui.shell.placing_notices import PlacingNotices
 
         controller = self.controller
         if not controller.signalsBlocked():  # the survey may have been closed meanwhile
             notices = FileNotices(self.survey, controller.files, controller.counting, self.banners)
             notices.files_wanted.connect(self.dialogs.photo_files)
-            notices.overlaps_wanted.connect(self.dialogs.overlaps)
             self.dialogs.files_resolved.connect(notices.files_resolved)
             controller.changed.connect(notices.refresh)
+            placing = PlacingNotices(self.survey, controller.counting.is_running, self.banners)
+            placing.map_wanted.connect(lambda: self.show_page("map"))
+            notices.photos_found.connect(placing.place_soon)
+            controller.counting.finished.connect(lambda _: placing.place_soon())
+            controller.changed.connect(placing.refresh)
 
     def _header(self) -> QWidget:
         title = ElidedLabel(self.controller.files.folder.name, "heading")

@@ -15,6 +15,7 @@ from promview.ui.canvas.outlines import (
     SETTLED,
     UNSURE,
     Diamonds,
+    Dimming,
     Hatching,
     Outlines,
     Spotlight,
@@ -54,6 +55,8 @@ def overlay_layers(
     state = navigator.state
     layers: list[Layer] = [Outlines.of(state.reviewed, SETTLED, faint=True), *_regions(state), dots]
     layers.append(Diamonds(changed))
+    if state.share:
+        layers.append(Dimming(state.own_pieces))
     if state.frame:
         layers.append(Spotlight(state.frame, dimming=120, dashed=True))
     layers.append(Hatching([each.area or state.whole for each in state.exclusions.values()]))

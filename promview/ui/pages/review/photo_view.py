@@ -71,6 +71,7 @@ class PhotoView(QWidget):
         heats = [self._heat(map, doubts) for map in maps]
         for canvas, heat, map in zip(self.grid.canvases, heats, maps, strict=True):
             title = "" if len(heats) == 1 else map.value if map else "Photo"
+            title = title or "Other photos count the dimmed ground." * bool(navigator.state.share)
             over = overlays if canvas is self.canvas else region_layers(navigator)
             canvas.show_photo(file, notice)
             # Side by side, the photo has a canvas to itself.

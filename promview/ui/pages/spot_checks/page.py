@@ -17,7 +17,7 @@ from promview.survey.spot_checks.checks import Check
 from promview.survey.spot_checks.session import SpotCheckSession
 from promview.ui.canvas.canvas import ARROWS, PhotoCanvas
 from promview.ui.canvas.dots import Dots
-from promview.ui.canvas.outlines import Hatching, Spotlight, Target
+from promview.ui.canvas.outlines import Dimming, Hatching, Spotlight, Target
 from promview.ui.canvas.view import Layer
 from promview.ui.controller import Controller
 from promview.ui.pages.page import Page
@@ -159,6 +159,8 @@ class SpotChecksPage(Page):
     def _layers(self, check: Check, state: PhotoState) -> list[Layer]:
         session, scope = self.session, state.scope
         layers: list[Layer] = [Hatching(scope.excluded)]
+        if state.share:
+            layers.append(Dimming(state.own_pieces))
         if scope.frame and scope.frame != check.area:
             layers.append(Spotlight(scope.frame, dimming=70, dashed=True))
         layers.append(Spotlight(check.area, dimming=90))

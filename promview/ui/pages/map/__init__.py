@@ -1,0 +1,1 @@
+"""The survey on the ground: a flight as one mosaic, an orthomosaic, or photos as points."""
