@@ -19,6 +19,8 @@ from promview.photos.header import read_header
 from promview.survey.counting import scales
 from promview.survey.counting.jobs import count_survey
 from promview.survey.counting.runs import begin_run
+from promview.survey.details import overlaps
+from promview.survey.details.placing import place_survey
 from promview.survey.estimates.copies import OWN_REASONS
 from promview.survey.estimates.sums import Sums
 from promview.survey.files import opening, relinking
@@ -86,6 +88,8 @@ def _count(options: Namespace, folder: Path, file: Path | None) -> int:
             switch.set_learning(survey, not options.no_learning)
             with terminal.share_bar() as show:
                 catch_up(survey, dots_only=True, progress=show)
+        with terminal.photo_bar("Placing") as progress:
+            place_survey(survey, progress)
         below = _below(survey, folder) or ""
         with output(options.out, "counts", options.replace) as scratch:
             write_counts(survey, scratch, below)
@@ -170,6 +174,10 @@ def _report(survey: Survey, below: str, out: Path) -> int:
     photos = [photo for photo in survey.photos if photo.path.startswith(below)]
     have = sum(photo.has_count for photo in photos)
     print(f"Counted {have:,} of {len(photos):,} photos: {'; '.join(lines)}. Wrote {out}")
+    if shared := sum(bool(survey.store.footprints.share(photo.id)) for photo in photos):
+        print(f"{counted(shared, 'photo')} overlap, and these totals take shared ground once. To add photos up, use count_in_total.")
+    for note in overlaps.notes(survey):
+        terminal.warn(note)
     if copies := [photo for photo in photos if (photo.excluded or "").startswith(OWN_REASONS)]:
         terminal.warn(
             f"Duplicates, which count once: {len(copies):,}, such as {copies[0].path}. "

@@ -7,6 +7,7 @@ from promview.commands import terminal
 from promview.errors import PromviewError
 from promview.exchange.labels.importing import Choices, check, check_placed, import_into, prepare
 from promview.heap import collecting_seldom
+from promview.survey.details.placing import place_survey
 from promview.survey.files.opening import open_survey, survey_file
 from promview.survey.files.relinking import as_it_stands, rescan
 
@@ -34,6 +35,8 @@ def run(options: Namespace) -> int:
         head = survey.log.head
         for note in import_into(survey, ready, choices):
             terminal.warn(note)
+        with terminal.photo_bar("Placing") as progress:
+            place_survey(survey, progress)
         if survey.log.head == head:
             print("There was nothing to import.")
         else:

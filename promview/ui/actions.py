@@ -65,6 +65,7 @@ ACTIONS = (
     Action("View", "Grid", "window.show_page grid", ("Ctrl+2",), when="has_survey"),
     Action("View", "Spot checks", "window.show_page spot_checks", ("Ctrl+3",), when="has_survey"),
     Action("View", "Summary", "window.show_page summary", ("Ctrl+4",), when="has_survey"),
+    Action("View", "Map", "window.show_page map", ("Ctrl+5",), when="has_survey"),
     Action("View", "Next heatmap, or side by side", "review.heatmap_bar.next_map", ("V",), divided=True),
     Action("View", "Next class in the heatmap", "review.heatmap_bar.next_class", ("C",)),
     Action("View", "Fainter heatmap", "review.heatmap_bar.fainter", (",",), repeats=True),

@@ -55,6 +55,7 @@ class About(Struct, kw_only=True):
     frame: tuple[tuple[float, float], ...] | None
     agreement: str
     ground_counted_twice: bool
+    overlap_notes: tuple[str, ...] = ()  # from format 2 on: where it may be
     log_entries: int
     log_head: str
     classes: list[Class]

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from promview.exchange.export.options import Progress
-from promview.exchange.export.package import ANSWERS, CHANGES, COUNTS, MEASURES, Package, Row
+from promview.exchange.export.package import ANSWERS, CHANGES, COUNTS, MEASURES, Package, Row, in_total
 from promview.exchange.tables.answers import TABLES, answer_rows, change_rows, measure_rows
 from promview.exchange.tables.csv_files import write_table
 from promview.survey.details.fields import STANDARD, Details, Placement
@@ -18,7 +18,7 @@ from promview.survey.estimates.groupings import Counts, PlacedPhoto
 from promview.survey.estimates.measures import Measures
 from promview.survey.estimates.sums import in_rounds_of
 from promview.survey.review.decisions import DefineMeasure
-from promview.survey.statuses import FileStatus
+from promview.survey.statuses import FileStatus, PhotoStatus
 
 
 def write_answers(
@@ -52,7 +52,12 @@ def answers_of(
     for photo, (counts,) in package.by_photo(COUNTS):
         if photo["excluded"] is None or photo["file"] == FileStatus.ALTERED:
             photos.append(photo)
-            cells += [(row["count"], row["interval_basis"] == "full review") for row in counts]
+            # A review of a photo's own ground makes its part of a total exact, but not its count.
+            is_exact = photo.get("flight") and photo["status"] == PhotoStatus.FULLY_REVIEWED
+            cells += [
+                (own := in_total(row, "count"), row["interval_basis"] == "full review" or bool(is_exact and own is not None))
+                for row in counts
+            ]
     placed, apart = (
         {p["photo_id"]: _place(p) for p in photos if bool(p["round"]) == has_round}
         for has_round in (True, False)
@@ -67,7 +72,8 @@ def answers_of(
             placed[photo["photo_id"]],
             details.of(photo["photo_id"]),
             photo["count"] is not None,
-            photo["area_m2"],
+            in_total(photo, "area_m2"),
+            str(photo.get("flight") or ""),
         )
         for photo in photos
     ]

@@ -21,6 +21,7 @@ from promview.exchange.export.package import (
     Package,
     Row,
     date_of,
+    in_total,
     short_lines,
 )
 from promview.exchange.tables.csv_files import guarded_text
@@ -136,8 +137,8 @@ def _events(package: Package) -> Iterator[Row]:
             "eventID": _event_id(package, photo),
             "eventDate": date_of(photo),
             "samplingProtocol": "count of objects in a photograph",
-            "sampleSizeValue": photo["area_m2"] or 1,
-            "sampleSizeUnit": "square metre" if photo["area_m2"] else "photograph",
+            "sampleSizeValue": in_total(photo, "area_m2") or 1,
+            "sampleSizeUnit": "square metre" if in_total(photo, "area_m2") else "photograph",
             "fieldNumber": photo["image"],
         }
         if coordinates == "exact":
@@ -170,6 +171,8 @@ def _occurrences(package: Package) -> Iterator[Row]:
             )
             if row["count"] is None or not (looked and date_of(photo) and taxon["scientificName"]):
                 continue
+            if in_total(row, "count") != row["count"]:  # so that events may be added up
+                row |= {"count": in_total(row, "count"), "count_low": None, "count_high": None}
             interval = f"95% interval {row['count_low']} to {row['count_high']}"
             yield taxon | {
                 "eventID": _event_id(package, photo),

@@ -19,7 +19,7 @@ from promview.exchange.export.redaction import UNTITLED
 from promview.exchange.export.report.contents import Contents
 from promview.exchange.export.report.findings import Findings
 from promview.exchange.export.report.methods import paragraphs
-from promview.exchange.export.report.wording import COUNTED_TWICE, gaps
+from promview.exchange.export.report.wording import gaps
 from promview.exchange.export.workbook import write_workbook
 from promview.exchange.export.writing import write_tables
 from promview.survey.learning.catching_up import catch_up
@@ -46,8 +46,7 @@ def export_survey(
         findings = Findings(package)
         if options.title.strip() and package.about.title == UNTITLED != options.title.strip():
             notes.append("The title has figures, so it is withheld unless you choose to show it.")
-        if package.about.ground_counted_twice:
-            notes.append(COUNTED_TWICE)
+        notes += package.about.overlap_notes
         if "darwin-core" in formats:
             tables(0.65, "Writing the Darwin Core Archive")
             notes += write_archive(package, " ".join(paragraphs(Contents(findings))))

@@ -1,4 +1,4 @@
-"""Map layers for QGIS: a point for each photo, and for each dot on a GeoTIFF."""
+"""Map layers for QGIS: a point for each photo, and for each dot on a GeoTIFF or a flight."""
 
 import json
 from collections.abc import Iterator
@@ -44,7 +44,7 @@ def _features(package: Package, table: str) -> Iterator[str]:
         return
     for row in package.rows(table):
         place = [row.pop("longitude"), row.pop("latitude")]
-        if None not in place:
+        if None not in place and row.get("in_total") != "no":
             point = {"type": "Point", "coordinates": place}
             feature = {"type": "Feature", "geometry": point, "properties": row}
             yield json.dumps(feature, ensure_ascii=False)

@@ -6,7 +6,7 @@ The writer and the check both take these cells from here.
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 
-from promview.exchange.export import decisions, package
+from promview.exchange.export import decisions, ground, package
 from promview.exchange.export.about import FORMAT_VERSION
 from promview.exchange.export.package import Columns, Row
 from promview.exchange.tables import counts
@@ -52,9 +52,16 @@ _DOTS: Columns = _MODEL_DOTS | {
     "origin": ("string", "model, or person once someone has placed, moved or relabelled it."),
     "checked": ("string", "yes if a person made or confirmed it, otherwise no."),
 }
+_IN_FLIGHT: Columns = {
+    "flight": ("integer", "The same for photos that were placed together, and share their ground."),
+    "area_in_total_m2": ("number", "The part of area_m2 that totals use."),
+}
+_IN_TOTAL: Columns = {"in_total": ("string", "no if another photo counts this object or ground.")}
+_IN_BOUNDARY: Columns = {"boundaries": ("string", "The numbers in boundaries.csv that hold it.")}
+_WITHIN: Columns = {"uncertainty_m": ("number", "On a flight, about 95% of dots lie this near.")}
 _ON_MAP: Columns = {
-    "latitude": ("number", "Where the dot is, in WGS 84 degrees. Only on a GeoTIFF."),
-    "longitude": ("number", "Where the dot is, in WGS 84 degrees. Only on a GeoTIFF."),
+    "latitude": ("number", "Where the dot is, in WGS 84 degrees. On a GeoTIFF or a flight."),
+    "longitude": ("number", "Where the dot is, in WGS 84 degrees. On a GeoTIFF or a flight."),
 }
 _PER_AREA_ENDS: Columns = {
     "count_per_m2_low": ("number", "The low end of the 95% interval, divided by area_m2."),
@@ -65,7 +72,7 @@ _TOTALS: Columns = {
     "group": ("string", "Empty for the whole survey, and for photos without a value."),
     "visit": ("string", "Empty unless plots were visited again. Visits are never added together."),
     "class": _SHARED["class"],
-    "count": ("integer", "The sum of the group's counts in counts.csv. Empty if there is none."),
+    "count": ("integer", "The sum of count_in_total in counts.csv. Empty if there is none."),
     "estimate": ("number", "The total, corrected by random spot checks. Empty with too few."),
     "low": ("number", "The low end of the total's 95% interval."),
     "high": ("number", "The high end of the total's 95% interval."),
@@ -88,18 +95,21 @@ _PER_AREA: Columns = {"count_per_m2": ("number", "count divided by area_m2."), *
 
 class Layout:
     def __init__(
-        self, classes: Sequence[str], fields: Sequence[str], *, areas: bool, maps: bool
+        self, classes: Sequence[str], fields: Sequence[str], *, areas: bool, maps: bool, flights: bool = False, boundaries: bool = False
     ) -> None:
-        """`areas` and `maps` say whether any photo has an area, and any dot a position."""
-        taken = {name.casefold() for name in (*_PHOTOS, "total")}
+        """`areas` and `maps` say whether any photo has an area, and any dot a position.
+        `flights` and `boundaries` say whether the survey has any."""
+        taken = {name.casefold() for name in (*_PHOTOS, "total", *(_IN_FLIGHT if flights else ()))}
         self.class_columns = {name: _unused(name, taken) for name in classes}
         self.field_columns = {f: _unused(f, taken) for f in fields if f not in STANDARD}
         self._area_columns = {n: _unused(f"{n} per m2", taken) for n in classes if areas}
+        self._own_columns = {n: _unused(f"{n} in total", taken) for n in classes if flights}
         own = dict.fromkeys(self.field_columns.values(), ("string", "From the survey's details."))
         wide = {
             **{name: _SHARED[name] for name in ("image", "status")},
             **{c: ("integer", f"The count of {n}.") for n, c in self.class_columns.items()},
             "total": _PHOTOS["count"],
+            **{c: ("integer", f"The part of {n} in totals.") for n, c in self._own_columns.items()},
             **{c: ("number", f"{n} divided by area_m2.") for n, c in self._area_columns.items()},
             **_PLACE,
             **own,
@@ -115,6 +125,13 @@ class Layout:
             package.MODEL_DOTS: _MODEL_DOTS,
             package.DECISIONS: decisions.COLUMNS,
         }
+        if flights:
+            self.tables[package.PHOTOS] |= _IN_FLIGHT
+            self.tables[package.DOTS] |= _IN_TOTAL | (_WITHIN if maps else {})
+            self.tables[package.OWN_GROUND] = ground.OWN_GROUND
+        if boundaries:
+            self.tables[package.DOTS] |= _IN_BOUNDARY
+            self.tables[package.BOUNDARIES] = ground.IN_BOUNDARIES
 
     def placed(self, details: Details, photos: Sequence[Row]) -> dict[str, Row]:
         """These photos' rows, by id, with their site, plot, visit, round and own fields."""
@@ -137,6 +154,8 @@ class Layout:
         row["total"] = photo["count"]
         for each in count_rows:
             row[self.class_columns[each["class"]]] = each["count"]
+            if self._own_columns:
+                row[self._own_columns[each["class"]]] = each["count_in_total"]
             if self._area_columns:
                 row[self._area_columns[each["class"]]] = each["count_per_m2"]
         return row
@@ -179,7 +198,15 @@ def _per_area(number: float | None, area: float | None) -> float | None:
 
 def counted_dots(state: PhotoState) -> list[Dot]:
     dots = state.dots.all()
-    return [dots[index] for index in state.scope.contains(positions(dots)).nonzero()[0]]
+    return [dots[index] for index in state.whole_scope.contains(positions(dots)).nonzero()[0]]
+
+
+def dot_rows(image: str, state: PhotoState, dots: list[Dot], class_names: Mapping[str, str]) -> list[Row]:
+    """For these of a photo's `counted_dots`."""
+    return [
+        dot_row(image, dot, class_names) | {"in_total": "yes" if own else "no"}
+        for dot, own in zip(dots, state.scope.contains(positions(dots)), strict=True)
+    ]
 
 
 def dot_row(image: str, dot: Dot, class_names: Mapping[str, str]) -> Row:

@@ -34,12 +34,14 @@ DESCRIPTIONS = {
     names.DOTS: "Every dot that is counted.",
     names.MODEL_DOTS: "Every dot that the model proposed, before any review.",
     names.FROZEN_DOTS: "The same, as the frozen model proposed them before any learning.",
+    names.OWN_GROUND: "The ground that each photo of a flight adds to totals, in its own pixels.",
+    names.BOUNDARIES: "What each boundary that was drawn on the map holds.",
     names.DECISIONS: "Every decision, in order, undone ones too.",
     names.LOG: "The same decisions in full, as they are hash-chained.",
     names.REPORT: "The report, which prints the digest.",
     names.WORKBOOK: "The tables, but for the dots, as a workbook.",
     names.PHOTO_MAP: "A point for each photo, with its counts.",
-    names.DOT_MAP: "A point for each counted dot on a GeoTIFF.",
+    names.DOT_MAP: "A point for each dot on a GeoTIFF or a flight, with shared ground once.",
     names.DARWIN_CORE: "Sampling events and occurrences for GBIF.",
 }
 _MEDIA_TYPES = {

@@ -29,6 +29,8 @@ PHOTOS = "photos.csv"
 DOTS = "dots.csv"
 MODEL_DOTS = "model_dots.csv"
 FROZEN_DOTS = "frozen_dots.csv"
+OWN_GROUND = "own_ground.csv"
+BOUNDARIES = "boundaries.csv"
 DECISIONS = "decisions.csv"
 LOG = "log.jsonl"
 REPORT = "report.pdf"
@@ -110,6 +112,11 @@ def date_of(photo: Row) -> str | None:
     """A date that was typed overrules the camera's clock, unless they agree."""
     typed, captured = photo["visit"] or "", photo["captured_at"] or ""
     return typed if _DATE.fullmatch(typed) and not captured.startswith(typed) else captured or None
+
+
+def in_total(row: Row, column: str) -> Any:
+    """The part of a row's `count` or `area_m2` that totals use."""
+    return row.get({"count": "count_in_total", "area_m2": "area_in_total_m2"}[column], row[column])
 
 
 def is_litter(name: str) -> bool:

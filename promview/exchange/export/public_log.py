@@ -37,6 +37,8 @@ def write_log(path: Path, survey: Survey, redaction: Redaction) -> tuple[int, st
         if key == "values":
             shown = filter(redaction.shows_field, value)
             return {field: redaction.detail(field, value[field]) for field in shown}
+        if key == "corners":  # of a boundary, whose shape could be found on a map
+            return [] if redaction.protection.is_on else value
         if isinstance(value, dict):
             return {inner: public(item, inner) for inner, item in value.items()}
         if isinstance(value, list | tuple):
@@ -56,6 +58,8 @@ def write_log(path: Path, survey: Survey, redaction: Redaction) -> tuple[int, st
                 return redaction.reason(value)
             case "title" | "unit":
                 return redaction.measure(key, value)
+            case "boundary":
+                return redaction.boundary(value)
             case "model":
                 return redaction.model(value)
         return redaction.text(FILE_NAMES if key == "files" else "", value)

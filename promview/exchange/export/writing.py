@@ -9,7 +9,7 @@ from typing import cast
 import msgspec
 
 from promview import __version__
-from promview.exchange.export import about
+from promview.exchange.export import about, ground
 from promview.exchange.export import package as names
 from promview.exchange.export.about import FORMAT_VERSION, About
 from promview.exchange.export.answers import write_answers
@@ -18,6 +18,7 @@ from promview.exchange.export.layout import (
     Layout,
     counted_dots,
     dot_row,
+    dot_rows,
     group_of,
     per_area_cells,
     photo_cells,
@@ -32,15 +33,14 @@ from promview.exchange.tables import answers
 from promview.exchange.tables.counts import CountRows
 from promview.exchange.tables.csv_files import table_writer, write_table
 from promview.survey.counting import scales
+from promview.survey.details import overlaps
 from promview.survey.details.fields import Details, read_details
-from promview.survey.details.overlaps import counted_twice
-from promview.survey.details.photo_areas import counted_areas
+from promview.survey.details.photo_areas import whole_and_own_areas
 from promview.survey.estimates.groupings import SURVEY
 from promview.survey.estimates.totals import Total, Totals
 from promview.survey.files.merging import agreement_of
 from promview.survey.review.decide import common_frame
 from promview.survey.review.decisions import Change, DefineMeasure, Merge, SetDetails
-from promview.survey.review.dots import positions
 from promview.survey.store.photo_table import Only, Photo
 from promview.survey.survey import Run, Survey
 
@@ -56,11 +56,13 @@ def write_tables(
     entries, head = write_log(folder / names.LOG, survey, redaction)
     with (folder / names.LOG).open("rb") as file:
         log = ExportedLog(file, survey.id)
-        details, areas = Details(log.live(SetDetails)), counted_areas(survey)
+        details, areas = Details(log.live(SetDetails)), whole_and_own_areas(survey)
         defined = [entry.decision for entry in log.live(DefineMeasure)]
         maps = not redaction.protection.is_on and bool(survey.photos.where(Only.MAPS))
+        maps |= redaction.protection.coordinates != "none" and bool(survey.store.footprints.in_metres())
+        flights, boundaries = survey.store.footprints.flights(), ground.BoundaryTable(survey, redaction)
         classes = [each.name for each in survey.classes]
-        layout = Layout(classes, details.fields, areas=bool(areas), maps=maps)
+        layout = Layout(classes, details.fields, areas=bool(areas), maps=maps, flights=bool(flights), boundaries=bool(boundaries.rows))
         if learnt := _learnt(survey):
             layout.tables[names.FROZEN_DOTS] = layout.tables[names.MODEL_DOTS]
         rows = decision_rows(log, images, survey.class_table.names())
@@ -72,9 +74,12 @@ def write_tables(
     ]
     private_details = read_details(survey)
     private, public = layout.placed(private_details, photos), layout.placed(details, photos)
+    numbers: dict[str, int] = {}
     for key, row in public.items():
-        row |= {"image": images[key], "area_m2": areas.get(key), "round": private[key]["round"]}
-    _write_photos(survey, folder, layout, public, redaction, stage(progress, 0, 0.8))
+        row |= {"image": images[key], "round": private[key]["round"]}
+        row["area_m2"], row["area_in_total_m2"] = areas.get(key, (None, None))
+        row["flight"] = numbers.setdefault(flights[key], len(numbers) + 1) if key in flights else None
+    _write_photos(survey, folder, layout, public, boundaries, redaction, stage(progress, 0, 0.8))
 
     progress(0.8, "Working out the totals")
     totals = Totals(survey)
@@ -108,7 +113,7 @@ def _about(
     survey: Survey, options: ExportOptions, redaction: Redaction, entries: int, head: str
 ) -> About:
     merges, frame = list(survey.log.live(Merge)), common_frame(survey)
-    runs = survey.runs()
+    runs, notes = survey.runs(), overlaps.notes(survey, redaction.images.__getitem__)
     scientific = options.scientific_names
     return About(
         format=FORMAT_VERSION,
@@ -122,7 +127,8 @@ def _about(
         blurred_within_m=redaction.blur.uncertainty,
         frame=frame.corners if frame else None,
         agreement=agreement_of(merges).text() if merges else "",
-        ground_counted_twice=next(counted_twice(survey), None) is not None,
+        ground_counted_twice=bool(notes),
+        overlap_notes=tuple(notes),
         log_entries=entries,
         log_head=head,
         classes=[
@@ -159,6 +165,7 @@ def _write_photos(
     folder: Path,
     layout: Layout,
     placed: Mapping[str, Row],
+    boundaries: ground.BoundaryTable,
     redaction: Redaction,
     progress: Progress,
 ) -> None:
@@ -173,7 +180,8 @@ def _write_photos(
                 progress(photo.position / len(placed), "Writing the counts and dots")
             state, image = survey.state(photo.id), placed[photo.id]["image"]
             row = placed[photo.id] | count_rows.photo_cells(photo) | _file_cells(photo)
-            row |= {"image": image, "reach": state.dots.reach}
+            dots = counted_dots(state) if photo.has_count else []
+            row |= {"image": image, "reach": state.dots.reach, "count": len(dots) if photo.has_count else None}
             counts: list[Row] = [
                 each | photo_cells(row, cast(int | None, each["count"]))
                 for each in count_rows.of_photo(photo)
@@ -188,21 +196,20 @@ def _write_photos(
             for dot in state.frozen_dots if names.FROZEN_DOTS in write else ():
                 write[names.FROZEN_DOTS](dot_row(image, dot, class_names))
 
-            dots = counted_dots(state) if photo.has_count else []
-            place = photo.georeference if dots and not redaction.protection.is_on else None
-            on_map = place.lon_lat(positions(dots)).round(8) if place else None
-            for index, dot in enumerate(dots):
-                each = dot_row(image, dot, class_names)
-                if on_map is not None:
-                    each["longitude"], each["latitude"] = on_map[index].tolist()
-                write[names.DOTS](each)
+            rows, places = dot_rows(image, state, dots, class_names), ground.dot_places(survey, photo, dots, redaction)
+            for dot, each, place in zip(dots, rows, places, strict=True):
+                write[names.DOTS](each | place | {"boundaries": boundaries.holding(photo.id, dot)})
+            for each in ground.share_rows(image, state.share):
+                write[names.OWN_GROUND](each)
+        for each in boundaries.rows:
+            write[names.BOUNDARIES](each)
 
 
 def _file_cells(photo: Photo) -> Row:
     unfamiliar = None if photo.strangeness is None else ("no", "yes")[photo.strangeness > 1]
     facts = {name: getattr(photo, name) for name in ("sha256", "bytes", "width", "height", "run")}
     facts["file"] = photo.file.value
-    return facts | {"count": photo.count if photo.has_count else None, "unfamiliar": unfamiliar}
+    return facts | {"unfamiliar": unfamiliar}
 
 
 def _total(total: Total, groups: Mapping[tuple[str, str], str], redaction: Redaction) -> Row:

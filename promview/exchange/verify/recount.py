@@ -4,10 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
 from promview.exchange.export.decisions import ExportedLog, decision_rows
+from promview.exchange.export.ground import boundary_rows, share_of
 from promview.exchange.export.layout import (
     Layout,
     counted_dots,
-    dot_row,
+    dot_rows,
     group_of,
     per_area_cells,
     photo_cells,
@@ -15,6 +16,7 @@ from promview.exchange.export.layout import (
 )
 from promview.exchange.export.options import Progress
 from promview.exchange.export.package import (
+    BOUNDARIES,
     COUNTS,
     DECISIONS,
     DOTS,
@@ -22,12 +24,14 @@ from promview.exchange.export.package import (
     LOG,
     MANIFEST,
     MODEL_DOTS,
+    OWN_GROUND,
     PHOTOS,
     TOTALS,
     WIDE,
     Disagreement,
     Package,
     Row,
+    in_total,
     require_same,
 )
 from promview.survey.counting.results import dots_from, result_id
@@ -78,6 +82,7 @@ def recount(package: Package, log: ExportedLog, progress: Progress) -> tuple[int
         details.fields,
         areas=any(photo["area_m2"] for photo in photos),
         maps="latitude" in tables[DOTS],
+        flights=OWN_GROUND in tables,
     )
     placed = list(layout.placed(details, photos).values())
     # Stand-ins do not say which visit came first, and format 1 numbered each plot's on their own.
@@ -91,18 +96,21 @@ def recount(package: Package, log: ExportedLog, progress: Progress) -> tuple[int
     kept = {(COPY_OF + p["image"], p["sha256"]) for p in photos if p["excluded"] is None}
     pictures = {SAVED_FROM + p["image"] for p in photos if p["excluded"] is None}
     by_photo = package.by_photo(COUNTS, DOTS, WIDE, MODEL_DOTS, *{FROZEN_DOTS} & tables.keys())
+    shares = {p["image"]: share_of(rows) for p, (rows,) in package.by_photo(OWN_GROUND)} if OWN_GROUND in tables else {}
     for number, (photo, (counts, dots, wide, *model)) in enumerate(by_photo):
         if number % 20 == 0:
             progress(number / len(photos), "Counting again from the dots and decisions")
         state, is_copy = (
-            _replay(package, log, photo, model[0], model[-1]),
+            _replay(package, log, photo, model[0], model[-1]).with_share(shares.get(photo["image"])),
             (photo["excluded"], photo["sha256"]) in kept or photo["excluded"] in pictures,
         )
         _check_photo(package, photo, state, is_copy, counts, dots)
         require_same(WIDE, wide, [layout.wide_row(photo, counts)], COUNTS)
         if photo["count"] is not None:
-            counts_of[photo["photo_id"]] = [row["count"] for row in counts]
+            counts_of[photo["photo_id"]] = [in_total(row, "count") for row in counts]
     _check_totals(package, photos, counts_of, details)
+    if BOUNDARIES in tables:
+        require_same(BOUNDARIES, package.rows(BOUNDARIES), boundary_rows(package), DOTS)
     return len(photos), sum(photo["count"] or 0 for photo in photos)
 
 
@@ -163,7 +171,8 @@ def _check_photo(
     excluded = state.excluded or (photo["excluded"] if is_copy else None)
     has_count = photo["status"] not in _NO_COUNT and excluded is None
     standing = counted_dots(state) if has_count else []
-    tallies = looked_for(state) if has_count else {}
+    tallies = looked_for(state.as_whole()) if has_count else {}
+    own_tallies = looked_for(state) if has_count and state.share else tallies
     if has_count and about.format == 1:
         flags = state.counted_flags.values()
         for each in about.classes:
@@ -174,10 +183,13 @@ def _check_photo(
     def count_rows() -> Iterator[Row]:
         for each in about.classes:
             row = {c: getattr(tallies.get(each.id), c, None) for c in columns}
+            if about.format > 1:
+                row["count_in_total"] = getattr(own_tallies.get(each.id), "count", None)
             yield {"class": each.name} | row | photo_cells(photo, row["count"])
 
     require_same(COUNTS, counts, count_rows(), _REPLAY)
-    require_same(DOTS, dots, (dot_row(image, d, about.class_names) for d in standing), _REPLAY)
+    dots = [{"in_total": "yes"} | dot for dot in dots]
+    require_same(DOTS, dots, dot_rows(image, state, standing, about.class_names), _REPLAY)
     total = len(standing) if has_count else None
     own = {"image": image, "count": total, "excluded": excluded, "model": model}
     require_same(PHOTOS, [photo], [own], _REPLAY)
@@ -263,6 +275,6 @@ def _check_totals(
 
 
 def _summed(counts: list[tuple[Row, int | None]]) -> Row:
-    areas = [photo["area_m2"] for photo, count in counts if count is not None]
-    area = rounded_area(sum(areas) if all(areas) else None)
+    areas = [in_total(photo, "area_m2") for photo, count in counts if count is not None]
+    area = rounded_area(sum(areas) if None not in areas and any(areas) else None)
     return {"count": sum(count or 0 for _, count in counts), "photos": len(areas), "area_m2": area}

@@ -5,7 +5,8 @@ boundary stays on its ground when the flight is placed afresh.
 """
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 import shapely
@@ -29,6 +30,7 @@ class Held:
     counts: Counter[str]  # by class id
     area_m2: float | None  # of the counted ground inside it
     covered: float | None  # the share of it that is counted ground; None among points
+    dots: dict[str, set[str] | None] = field(default_factory=dict)  # ids by photo; None for all
 
 
 def boundaries(survey: Survey) -> dict[str, Boundary]:
@@ -62,19 +64,21 @@ def held(survey: Survey, sheet: Sheet, patches: list[Patch]) -> list[Held]:
     for name, boundary in boundaries(survey).items():
         if (corners := _corners(survey, boundary, sheet)) is None:
             continue
-        outline, counts = Area.of(corners), Counter[str]()
+        outline, counts, dots = Area.of(corners), Counter[str](), dict[str, set[str] | None]()
         shape = outline.shape
         if not shapely.intersects(shape, [patch.own for patch in patches]).any():
             continue
         for patch in counted:
-            inside = outline.contains(patch.places).tolist()
-            counts.update(dot.class_id for dot, held in zip(patch.dots, inside, strict=True) if held)
+            inside = list(compress(patch.dots, outline.contains(patch.places)))
+            counts.update(dot.class_id for dot in inside)
+            dots[patch.photo.id] = {dot.id for dot in inside}
             if sheet.is_points and shape.intersects(patch.own):
+                dots[patch.photo.id] = None
                 tallies = survey.summaries.tallies(patch.photo.id)
                 counts.update({class_id: tally.count for class_id, tally in tallies.items()})
         area = sum((shape & patch.own).area for patch in counted)
         covered = None if sheet.is_points else min(area / shape.area, 1)
-        found.append(Held(name, outline, counts, area if origin and area else None, covered))
+        found.append(Held(name, outline, counts, area if origin and area else None, covered, dots))
     return found
 
 

@@ -81,6 +81,7 @@ class Totals:
     def __init__(self, survey: Survey) -> None:
         self.sample = Sample(survey)
         sums, areas = Sums(survey), counted_areas(survey)
+        flights = survey.store.footprints.flights()
         photos = [
             PlacedPhoto(
                 photo.id,
@@ -90,6 +91,7 @@ class Totals:
                 sums.details[photo.id],
                 photo.has_count,
                 areas.get(photo.id),
+                flights.get(photo.id, ""),
             )
             for photo in sums.photos
         ]

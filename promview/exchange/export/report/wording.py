@@ -56,7 +56,7 @@ def cautions(findings: Findings) -> list[str]:
             "What the model never saw is missing from it, by an unknown amount.",
         )
     if about.ground_counted_twice:
-        notes.insert(0, COUNTED_TWICE)
+        notes[:0] = about.overlap_notes or [COUNTED_TWICE]
     notes[:0] = [run.scale for run in about.runs if run.scale and findings.run_ids[run.id]]
     # A few of any model's own photos look unfamiliar to it.
     if findings.unfamiliar > findings.photos / 4:
