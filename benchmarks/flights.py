@@ -109,7 +109,11 @@ def tracked_points(paths: list[Path]) -> tuple[list[tuple[str, np.ndarray]], int
         window = cv2.getRectSubPix(greys[j], (93, 93), (float(x), float(y)))
         _, best, _, place = cv2.minMaxLoc(cv2.matchTemplate(window, patch, cv2.TM_CCOEFF_NORMED))
         place = np.array([x, y]) + place - 30.0
-        return place if best > 0.6 and (place >= 0).all() and (place < greys[j].shape[::-1]).all() else None
+        return (
+            place
+            if best > 0.6 and (place >= 0).all() and (place < greys[j].shape[::-1]).all()
+            else None
+        )
 
     rng, seen, points = np.random.default_rng(0), [np.zeros((0, 2)) for _ in paths], 0
     for i, j in rng.permutation(list(ties) * 6).tolist():
@@ -131,9 +135,14 @@ def tracked_points(paths: list[Path]) -> tuple[list[tuple[str, np.ndarray]], int
 def large_picture(data: Path, width: int, height: int) -> np.ndarray:
     """A patchwork in which no meadow photo is used twice."""
     paths = [p for p in sorted((data / "meadow").rglob("*.jpg")) if p.parent.name != "daisy"]
-    paths = [p for p in paths if "clover-sward" in p.parts] + [p for p in paths if "clover-sward" not in p.parts]
+    paths = [p for p in paths if "clover-sward" in p.parts] + [
+        p for p in paths if "clover-sward" not in p.parts
+    ]
     rows, columns = -(-height // 300), -(-width // 300)
-    tiles = [cv2.resize(cv2.imread(str(p))[..., ::-1], (300, 300), interpolation=3) for p in paths[: rows * columns]]
+    tiles = [
+        cv2.resize(cv2.imread(str(p))[..., ::-1], (300, 300), interpolation=3)
+        for p in paths[: rows * columns]
+    ]
     return np.vstack([np.hstack(tiles[r * columns : (r + 1) * columns]) for r in range(rows)])
 
 
@@ -151,20 +160,28 @@ def cut_flight(data, folder, lines, along, overlap, gps, size=(800, 600), seed=0
         turn = cv2.Rodrigues(np.array([0, 0, np.pi * (line % 2) + rng.normal(0, 0.15)]))[0]
         tilt = cv2.Rodrigues(np.append(rng.normal(0, 0.06, 2), 0))[0]
         lens = np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]])
-        above = np.array([[1, 0, -below[0]], [0, 1, -below[1]], [0, 0, focal * rng.normal(1, 0.03)]])
+        above = np.array(
+            [[1, 0, -below[0]], [0, 1, -below[1]], [0, 0, focal * rng.normal(1, 0.03)]]
+        )
         views[name := f"{number:04}.jpg"] = view = lens @ tilt @ turn @ above
         shade = np.linspace(*rng.uniform(0.6, 1.25, 2), width)[:, None] * rng.uniform(0.9, 1.1, 3)
-        pixels = cv2.warpPerspective(picture, view, size) * shade + rng.normal(0, 3, (height, width, 1))
+        pixels = cv2.warpPerspective(picture, view, size) * shade + rng.normal(
+            0, 3, (height, width, 1)
+        )
         exif = Image.Exif()
         if gps:
             metres = below * [1, -1] * METRES_A_PIXEL + rng.normal(0, 1.5, 2)
             east, north = to_lon_lat(metres[None], (10.0, 55.0))[0].tolist()
-            exif.get_ifd(ExifTags.IFD.GPSInfo).update({1: "N", 2: (55, 0, 0), 3: "E", 4: (10, 0, 0)})
+            exif.get_ifd(ExifTags.IFD.GPSInfo).update(
+                {1: "N", 2: (55, 0, 0), 3: "E", 4: (10, 0, 0)}
+            )
             for tag, degrees in (2, north), (4, east):
                 exif.get_ifd(ExifTags.IFD.GPSInfo)[tag] = int(degrees), 0, degrees % 1 * 3600
             taken = datetime(2026, 6, 1, 10) + timedelta(seconds=2 * number)
             exif.get_ifd(ExifTags.IFD.Exif)[36867] = f"{taken:%Y:%m:%d %H:%M:%S}"
-        Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).save(folder / name, exif=exif, quality=88)
+        Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).save(
+            folder / name, exif=exif, quality=88
+        )
     return views, extent
 
 
@@ -190,7 +207,13 @@ def total_of(folder, views, extent, size, objects):
         placing.place_survey(survey)
         seconds = time.process_time() - start
         area = covered.mean() * extent.prod() * METRES_A_PIXEL**2
-        return seen.sum(), survey.sums()["nest"][0], area, sum(counted_areas(survey).values()), seconds
+        return (
+            seen.sum(),
+            survey.sums()["nest"][0],
+            area,
+            sum(counted_areas(survey).values()),
+            seconds,
+        )
 
 
 def cut(data: Path, scratch: Path) -> None:
@@ -221,7 +244,9 @@ def scaling(data: Path, scratch: Path) -> None:
     seconds = []
     for lines, along in (10, 10), (25, 40):
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            seconds.append(pool.submit(_scaled, data, scratch / str(lines), lines, along, False).result())
+            seconds.append(
+                pool.submit(_scaled, data, scratch / str(lines), lines, along, False).result()
+            )
     print(f"ten times the photos cost {seconds[1] / seconds[0]:.1f} times as much")
 
 
@@ -275,7 +300,9 @@ def quadrats(data: Path, scratch: Path) -> None:
 
 def main() -> None:
     parts = {part.__name__: part for part in (real, cut, apart, tiles, scaling, quadrats)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", default=list(parts))
     options = parser.parse_args()

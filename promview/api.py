@@ -31,6 +31,7 @@ from promview.models.counters.counter import Choice
 from promview.models.counters.foreign_maps import check_classes, cleaned
 from promview.models.counters.scale_finding import find_scales, scaled, warn_of
 from promview.models.learning.options import Training
+from promview.survey.details import overlaps
 from promview.survey.estimates.sums import Sums
 from promview.survey.files.relinking import as_it_stands
 
@@ -105,7 +106,7 @@ class SurveyCounts:
     visits: dict[str, dict[str, int | None]]  # each visit's totals, where plots were visited again
     answers: list[dict[str, Cell]] = field(default_factory=list)  # the rows of answers.csv
     changes: list[dict[str, Cell]] = field(default_factory=list)  # the rows of changes.csv
-    notes: list[str] = field(default_factory=list)  # why some answers are missing
+    notes: list[str] = field(default_factory=list)  # on ground counted twice, and missing answers
 
 
 def prominence(density: ArrayLike) -> Floats:
@@ -200,7 +201,7 @@ def read_survey(path: str | PathLike[str]) -> SurveyCounts:
             totals,
             rows,
             list(change_rows(rows)),
-            answers.notes,
+            [*overlaps.notes(survey), *answers.notes],
         )
 
 

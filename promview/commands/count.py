@@ -175,7 +175,9 @@ def _report(survey: Survey, below: str, out: Path) -> int:
     have = sum(photo.has_count for photo in photos)
     print(f"Counted {have:,} of {len(photos):,} photos: {'; '.join(lines)}. Wrote {out}")
     if shared := sum(bool(survey.store.footprints.share(photo.id)) for photo in photos):
-        print(f"{counted(shared, 'photo')} overlap, and these totals take shared ground once. To add photos up, use count_in_total.")
+        print(
+            f"{counted(shared, 'photo')} overlap, and these totals take shared ground once. To add photos up, use count_in_total."
+        )
     for note in overlaps.notes(survey):
         terminal.warn(note)
     if copies := [photo for photo in photos if (photo.excluded or "").startswith(OWN_REASONS)]:

@@ -170,7 +170,9 @@ class Survey:
     def state(self, photo_id: str) -> PhotoState:
         """The photo as it stands. Read it only, and ask again after a change."""
         with explained(self.path):
-            state = self._states.pop(photo_id, None) or self._shared(photo_id, self._replay(photo_id))
+            state = self._states.pop(photo_id, None) or self._shared(
+                photo_id, self._replay(photo_id)
+            )
         self._states[photo_id] = state
         if len(self._states) > _STATES_KEPT:
             del self._states[next(iter(self._states))]

@@ -16,9 +16,9 @@ from PIL import Image
 from promview import api
 from promview.cli import main
 from promview.geometry import Area
+from promview.survey.details import overlaps
 from promview.survey.details.fields import AREA, set_details
 from promview.survey.details.folder_names import use_folder_names
-from promview.survey.details.overlaps import counted_twice
 from promview.survey.files.opening import open_survey
 from promview.survey.files.photo_files import describe
 from promview.survey.files.relinking import relink, rescan
@@ -221,7 +221,8 @@ def test_identical_files_count_once_and_the_reviewed_one_is_kept(plots, counts, 
     assert blurred("photos.csv", "excluded")[1] == ["The same file as [photo 4]"]
     with open_survey(plots.folder) as survey:
         decide.review_photo(survey, ids(survey)["b.jpg"], [(9, 9, "pup")])
-        assert next(counted_twice(survey)).is_duplicate  # two reviews differ, so a person chooses
+        # Two reviews differ, so a person chooses.
+        assert overlaps.notes(survey)[0].endswith("until you leave it out: b.jpg, z.jpg.")
 
 
 @pytest.mark.parametrize("reviewed", [False, True])

@@ -8,7 +8,15 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from promview.exchange.export.options import Progress
-from promview.exchange.export.package import ANSWERS, CHANGES, COUNTS, MEASURES, Package, Row, in_total
+from promview.exchange.export.package import (
+    ANSWERS,
+    CHANGES,
+    COUNTS,
+    MEASURES,
+    Package,
+    Row,
+    in_total,
+)
 from promview.exchange.tables.answers import TABLES, answer_rows, change_rows, measure_rows
 from promview.exchange.tables.csv_files import write_table
 from promview.survey.details.fields import STANDARD, Details, Placement
@@ -55,7 +63,10 @@ def answers_of(
             # A review of a photo's own ground makes its part of a total exact, but not its count.
             is_exact = photo.get("flight") and photo["status"] == PhotoStatus.FULLY_REVIEWED
             cells += [
-                (own := in_total(row, "count"), row["interval_basis"] == "full review" or bool(is_exact and own is not None))
+                (
+                    own := in_total(row, "count"),
+                    row["interval_basis"] == "full review" or bool(is_exact and own is not None),
+                )
                 for row in counts
             ]
     placed, apart = (

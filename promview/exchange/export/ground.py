@@ -49,7 +49,13 @@ def share_rows(image: str, share: Share | None) -> Iterator[Row]:
         for x, y in corners:
             yield {"image": image, "part": f"outline {number}", "x": x, "y": y, "radius": None}
     for x, y, radius, counts in share.seams:
-        yield {"image": image, "part": _TAKEN if counts else _GIVEN, "x": x, "y": y, "radius": radius}
+        yield {
+            "image": image,
+            "part": _TAKEN if counts else _GIVEN,
+            "x": x,
+            "y": y,
+            "radius": radius,
+        }
 
 
 def share_of(rows: Sequence[Row]) -> Share | None:
@@ -68,7 +74,9 @@ def share_of(rows: Sequence[Row]) -> Share | None:
     return Share(tuple(outlines) if outlines or has_none else None, tuple(seams)) if rows else None
 
 
-def dot_places(survey: Survey, photo: Photo, dots: Sequence[Dot], redaction: Redaction) -> list[Row]:
+def dot_places(
+    survey: Survey, photo: Photo, dots: Sequence[Dot], redaction: Redaction
+) -> list[Row]:
     """Each dot's cells of position, which are empty where it has none.
 
     Under a blur a flight's dots take their photo's position. Blurred one by one, they would trace
@@ -82,7 +90,11 @@ def dot_places(survey: Survey, photo: Photo, dots: Sequence[Dot], redaction: Red
         return [{} for _ in dots]
     if redaction.protection.is_on:
         at = redaction.blur.position(photo.latitude, photo.longitude)
-        cells = {"latitude": at[0], "longitude": at[1], "uncertainty_m": redaction.blur.uncertainty} if at else {}
+        cells = (
+            {"latitude": at[0], "longitude": at[1], "uncertainty_m": redaction.blur.uncertainty}
+            if at
+            else {}
+        )
         return [cells for _ in dots]
     ground = pose.to_ground(xy)
     degrees, metres = to_lon_lat(ground, pose.origin).round(7), pose.uncertainty(ground).round(1)
@@ -126,7 +138,9 @@ class BoundaryTable:
             ]
 
     def holding(self, photo: str, dot: Dot) -> str:
-        return " ".join(str(n) for n, dots in self._holders[photo] if dots is None or dot.id in dots)
+        return " ".join(
+            str(n) for n, dots in self._holders[photo] if dots is None or dot.id in dots
+        )
 
 
 def boundary_rows(package: Package) -> Iterable[Row]:

@@ -95,7 +95,14 @@ _PER_AREA: Columns = {"count_per_m2": ("number", "count divided by area_m2."), *
 
 class Layout:
     def __init__(
-        self, classes: Sequence[str], fields: Sequence[str], *, areas: bool, maps: bool, flights: bool = False, boundaries: bool = False
+        self,
+        classes: Sequence[str],
+        fields: Sequence[str],
+        *,
+        areas: bool,
+        maps: bool,
+        flights: bool = False,
+        boundaries: bool = False,
     ) -> None:
         """`areas` and `maps` say whether any photo has an area, and any dot a position.
         `flights` and `boundaries` say whether the survey has any."""
@@ -201,7 +208,9 @@ def counted_dots(state: PhotoState) -> list[Dot]:
     return [dots[index] for index in state.whole_scope.contains(positions(dots)).nonzero()[0]]
 
 
-def dot_rows(image: str, state: PhotoState, dots: list[Dot], class_names: Mapping[str, str]) -> list[Row]:
+def dot_rows(
+    image: str, state: PhotoState, dots: list[Dot], class_names: Mapping[str, str]
+) -> list[Row]:
     """For these of a photo's `counted_dots`."""
     return [
         dot_row(image, dot, class_names) | {"in_total": "yes" if own else "no"}

@@ -153,7 +153,11 @@ class Redaction:
 
     def boundary(self, name: str) -> str:
         """A boundary is named after a place, as a plot is."""
-        return self.without_paths(name) if self.protection.shows(PLOT) else self._stand_in("boundary", name)
+        return (
+            self.without_paths(name)
+            if self.protection.shows(PLOT)
+            else self._stand_in("boundary", name)
+        )
 
     def shows_field(self, field: str) -> bool:
         return field in STANDARD or self.protection.shows(_kind(field))

@@ -59,10 +59,22 @@ def write_tables(
         details, areas = Details(log.live(SetDetails)), whole_and_own_areas(survey)
         defined = [entry.decision for entry in log.live(DefineMeasure)]
         maps = not redaction.protection.is_on and bool(survey.photos.where(Only.MAPS))
-        maps |= redaction.protection.coordinates != "none" and bool(survey.store.footprints.in_metres())
-        flights, boundaries = survey.store.footprints.flights(), ground.BoundaryTable(survey, redaction)
+        maps |= redaction.protection.coordinates != "none" and bool(
+            survey.store.footprints.in_metres()
+        )
+        flights, boundaries = (
+            survey.store.footprints.flights(),
+            ground.BoundaryTable(survey, redaction),
+        )
         classes = [each.name for each in survey.classes]
-        layout = Layout(classes, details.fields, areas=bool(areas), maps=maps, flights=bool(flights), boundaries=bool(boundaries.rows))
+        layout = Layout(
+            classes,
+            details.fields,
+            areas=bool(areas),
+            maps=maps,
+            flights=bool(flights),
+            boundaries=bool(boundaries.rows),
+        )
         if learnt := _learnt(survey):
             layout.tables[names.FROZEN_DOTS] = layout.tables[names.MODEL_DOTS]
         rows = decision_rows(log, images, survey.class_table.names())
@@ -78,7 +90,9 @@ def write_tables(
     for key, row in public.items():
         row |= {"image": images[key], "round": private[key]["round"]}
         row["area_m2"], row["area_in_total_m2"] = areas.get(key, (None, None))
-        row["flight"] = numbers.setdefault(flights[key], len(numbers) + 1) if key in flights else None
+        row["flight"] = (
+            numbers.setdefault(flights[key], len(numbers) + 1) if key in flights else None
+        )
     _write_photos(survey, folder, layout, public, boundaries, redaction, stage(progress, 0, 0.8))
 
     progress(0.8, "Working out the totals")
@@ -181,7 +195,11 @@ def _write_photos(
             state, image = survey.state(photo.id), placed[photo.id]["image"]
             row = placed[photo.id] | count_rows.photo_cells(photo) | _file_cells(photo)
             dots = counted_dots(state) if photo.has_count else []
-            row |= {"image": image, "reach": state.dots.reach, "count": len(dots) if photo.has_count else None}
+            row |= {
+                "image": image,
+                "reach": state.dots.reach,
+                "count": len(dots) if photo.has_count else None,
+            }
             counts: list[Row] = [
                 each | photo_cells(row, cast(int | None, each["count"]))
                 for each in count_rows.of_photo(photo)
@@ -196,7 +214,10 @@ def _write_photos(
             for dot in state.frozen_dots if names.FROZEN_DOTS in write else ():
                 write[names.FROZEN_DOTS](dot_row(image, dot, class_names))
 
-            rows, places = dot_rows(image, state, dots, class_names), ground.dot_places(survey, photo, dots, redaction)
+            rows, places = (
+                dot_rows(image, state, dots, class_names),
+                ground.dot_places(survey, photo, dots, redaction),
+            )
             for dot, each, place in zip(dots, rows, places, strict=True):
                 write[names.DOTS](each | place | {"boundaries": boundaries.holding(photo.id, dot)})
             for each in ground.share_rows(image, state.share):

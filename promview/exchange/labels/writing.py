@@ -88,7 +88,9 @@ def counted_dots(survey: Survey, progress: Callable[[float], None] = lambda shar
         progress(photo.position / total)
         state = survey.state(photo.id)
         dots = state.dots.all()
-        dots = [dots[index] for index in np.flatnonzero(state.whole_scope.contains(positions(dots)))]
+        dots = [
+            dots[index] for index in np.flatnonzero(state.whole_scope.contains(positions(dots)))
+        ]
         if photo.has_count or (dots and photo.excluded is None):
             yield photo, dots
 

@@ -39,7 +39,10 @@ COLUMNS = {
     "excluded": ("string", "Why the photo is left out of every count, if it is."),
     "reason": ("string", "Why there is no count, or why the latest try to count failed."),
     "frozen_count": ("integer", "The frozen model's dots inside the frame, before any learning."),
-    "count_in_total": ("integer", "The part of count that totals use: shared ground is in one photo's."),
+    "count_in_total": (
+        "integer",
+        "The part of count that totals use: shared ground is in one photo's.",
+    ),
 }
 _TALLIED = (
     *("count", "model_count", "contested_open", "added", "removed"),

@@ -96,12 +96,18 @@ def recount(package: Package, log: ExportedLog, progress: Progress) -> tuple[int
     kept = {(COPY_OF + p["image"], p["sha256"]) for p in photos if p["excluded"] is None}
     pictures = {SAVED_FROM + p["image"] for p in photos if p["excluded"] is None}
     by_photo = package.by_photo(COUNTS, DOTS, WIDE, MODEL_DOTS, *{FROZEN_DOTS} & tables.keys())
-    shares = {p["image"]: share_of(rows) for p, (rows,) in package.by_photo(OWN_GROUND)} if OWN_GROUND in tables else {}
+    shares = (
+        {p["image"]: share_of(rows) for p, (rows,) in package.by_photo(OWN_GROUND)}
+        if OWN_GROUND in tables
+        else {}
+    )
     for number, (photo, (counts, dots, wide, *model)) in enumerate(by_photo):
         if number % 20 == 0:
             progress(number / len(photos), "Counting again from the dots and decisions")
         state, is_copy = (
-            _replay(package, log, photo, model[0], model[-1]).with_share(shares.get(photo["image"])),
+            _replay(package, log, photo, model[0], model[-1]).with_share(
+                shares.get(photo["image"])
+            ),
             (photo["excluded"], photo["sha256"]) in kept or photo["excluded"] in pictures,
         )
         _check_photo(package, photo, state, is_copy, counts, dots)

@@ -58,7 +58,7 @@ def adjust(
     lens: Ints,
     ends: Ints,
     links: Sequence[Link],
-    progress: Callable[[], None],
+    progress: Callable[[], object],
 ) -> tuple[Floats, Ties]:
     """Cameras [N, NUMBERS] that fit the links between `ends` [L, 2].
 

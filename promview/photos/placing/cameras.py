@@ -21,7 +21,7 @@ _STEEPEST = 0.35  # the cosine of the most slanting ray that still meets the gro
 
 
 def linked_poses(
-    layout: Layout, shots: Sequence[Shot], origin: Point | None, progress: Callable[[], None]
+    layout: Layout, shots: Sequence[Shot], origin: Point | None, progress: Callable[[], object]
 ) -> dict[int, Pose]:
     own = [shots[i] for i in layout.photos]
     focal = np.array([shot.tags.focal or _USUAL_FOCAL for shot in own])
@@ -33,7 +33,9 @@ def linked_poses(
     start[:, HEIGHT], start[:, TURN] = np.log(abs(scale * factor) * focal), np.angle(scale * factor)
     start[:, FOCAL] = np.log(focal)
     length, expected = abs(factor), start.copy()
-    leeway = np.tile([10 * length, 10 * length, 1, 1, 0.1, 0.1, 0.01, 0.01, 0.3, 0.05], (len(own), 1))
+    leeway = np.tile(
+        [10 * length, 10 * length, 1, 1, 0.1, 0.1, 0.01, 0.01, 0.3, 0.05], (len(own), 1)
+    )
     for n, shot in enumerate(own):
         tags = shot.tags
         if on_earth and shot.position:
@@ -96,7 +98,9 @@ def _onto_earth(
     return complex(factor), complex(target - factor * mean)
 
 
-def tagged_pose(index: int, shots: Sequence[Shot], linked: dict[int, Pose], origin: Point) -> Pose | None:
+def tagged_pose(
+    index: int, shots: Sequence[Shot], linked: dict[int, Pose], origin: Point
+) -> Pose | None:
     """For a photo of water or sand. What its tags lack comes from the nearest linked in time."""
     shot, tags = shots[index], shots[index].tags
     near = [i for i in range(index - 30, index + 31) if i in linked and shots[i].size == shot.size]
@@ -111,7 +115,9 @@ def tagged_pose(index: int, shots: Sequence[Shot], linked: dict[int, Pose], orig
         climbed = np.nan_to_num((tags.height or np.nan) / heights, nan=1)
         length = float(np.median([pose.pixel * max(pose.size) for pose in poses] * climbed))
         # The camera may face across the line of flight, and its compass may be off.
-        ups = [np.diff(p.on_plane(np.array(p.size) * [[0.5, 0.6], [0.5, 0.4]]), axis=0) for p in poses]
+        ups = [
+            np.diff(p.on_plane(np.array(p.size) * [[0.5, 0.6], [0.5, 0.4]]), axis=0) for p in poses
+        ]
         offsets = np.array(
             [
                 np.exp(1j * (np.arctan2(*up[0]) - told))
@@ -144,7 +150,9 @@ def _heading(index: int, shots: Sequence[Shot], origin: Point) -> float | None:
     first = max(index - 2, 0)
     steps = np.diff(metres(shots[first : index + 3], origin) @ [1j, 1])
     # At the end of a line, one of the photo's two steps leads across to the next.
-    own = [n for n in (index - first - 1, index - first) if 0 <= n < len(steps) and abs(steps[n]) > 1]
+    own = [
+        n for n in (index - first - 1, index - first) if 0 <= n < len(steps) and abs(steps[n]) > 1
+    ]
     bends = np.abs(np.angle(steps[1:] * steps[:-1].conj()))
     straight = [n for n in own if (bends[max(n - 1, 0) : n + 1] < 0.5).any()]
     return float(np.angle(steps[straight].sum())) if straight else None

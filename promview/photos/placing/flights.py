@@ -2,8 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import sparse
@@ -32,7 +31,7 @@ class Placed:
     repeated: list[int] = field(default_factory=list)  # views of a camera that stood still
 
 
-def place(shots: Sequence[Shot], progress: Callable[[int], None] = lambda read: None) -> Placed:
+def place(shots: Sequence[Shot], progress: Callable[[int], object] = lambda read: None) -> Placed:
     """The shots are in order of time. To stop early, raise from `progress`."""
     if is_tagged := is_flown(shots):
         shots = list(map(with_tags, shots))
@@ -42,7 +41,9 @@ def place(shots: Sequence[Shot], progress: Callable[[int], None] = lambda read: 
             matcher.search()
             laid = list(layouts(matcher.links, matcher.airborne))
             # A first layout shows which photos of different lines lie side by side.
-            if matcher.compare(p for one in laid for p in nearest(one.photos, one.places, NEIGHBOURS)):
+            if matcher.compare(
+                p for one in laid for p in nearest(one.photos, one.places, NEIGHBOURS)
+            ):
                 laid = list(layouts(matcher.links, matcher.airborne))
     except OSError as error:
         raise PromviewError(f"Cannot place the photos: {error.strerror}.") from error
@@ -58,7 +59,7 @@ def place(shots: Sequence[Shot], progress: Callable[[int], None] = lambda read: 
 
 
 def _flights(
-    shots: Sequence[Shot], laid: list[Layout], matcher: Matcher, progress: Callable[[], None]
+    shots: Sequence[Shot], laid: list[Layout], matcher: Matcher, progress: Callable[[], object]
 ) -> list[dict[int, Pose]]:
     located, loose = origins(shots), []
     on_earth: dict[Point, dict[int, Pose]] = {origin: {} for origin in located.values()}

@@ -38,7 +38,9 @@ def place(shots: Sequence[Shot], places: Sequence[Georeference]) -> Placed:
         first, second = shapely.STRtree(shapes).query(shapes, "intersects")
         common = shapely.area(shapes[first] & shapes[second])
         smaller = np.minimum(shapely.area(shapes[first]), shapely.area(shapes[second]))
-        repeated = set(photos[first[(first != second) & (common > _SAME_GROUND * smaller)]].tolist())
+        repeated = set(
+            photos[first[(first != second) & (common > _SAME_GROUND * smaller)]].tolist()
+        )
         placed.repeated += sorted(repeated)
         if len(flight := {i: pose for i, pose in poses.items() if i not in repeated}) > 1:
             placed.flights.append(flight)

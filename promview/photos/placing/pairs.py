@@ -27,7 +27,7 @@ class Matcher:
     """Compares shots, which are in order of time. Features wait in `scratch`, an empty file."""
 
     def __init__(
-        self, shots: Sequence[Shot], scratch: IO[bytes], progress: Callable[[int], None]
+        self, shots: Sequence[Shot], scratch: IO[bytes], progress: Callable[[int], object]
     ) -> None:
         """`progress` is called often, with the number of photos read."""
         self.shots, self.links = shots, dict[Pair, Link]()
@@ -116,8 +116,12 @@ def nearest(photos: Sequence[int], places: Floats, number: int) -> Iterator[Pair
     if len(known) < 2:
         return
     wanted = list(range(1, min(4 * number, len(known)) + 1))
-    for own, near in zip(known, known[KDTree(places[known]).query(places[known], wanted)[1]], strict=True):
+    for own, near in zip(
+        known, known[KDTree(places[known]).query(places[known], wanted)[1]], strict=True
+    ):
         others = near[near != own]
         east, north = (places[others] - places[own]).T
         sides = np.unique((np.arctan2(north, east) * 3 / np.pi) // 1, return_index=True)[1]
-        yield from ((photos[own], photos[j]) for j in others[[*range(len(others))[: number // 2], *sides]])
+        yield from (
+            (photos[own], photos[j]) for j in others[[*range(len(others))[: number // 2], *sides]]
+        )

@@ -63,7 +63,9 @@ def airborne(shots: Sequence[Shot]) -> Bools:
     """
     apart = np.linalg.norm(np.diff(metres(shots), axis=0), axis=1)
     waited = np.diff([shot.seconds for shot in shots]).clip(1)
-    flying = (waited <= _IN_ONE_LINE) & (_FLYING[0] * waited < apart) & (apart < _FLYING[1] * waited)
+    flying = (
+        (waited <= _IN_ONE_LINE) & (_FLYING[0] * waited < apart) & (apart < _FLYING[1] * waited)
+    )
     # One such step may be a phone's position jumping.
     steady = np.convolve(np.pad(flying, 3), np.ones(6), "valid") >= 3
     return np.asarray(steady | [shot.tags.height is not None for shot in shots])

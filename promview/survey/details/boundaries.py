@@ -44,7 +44,9 @@ def draw(survey: Survey, name: str, outline: Area, patches: list[Patch]) -> None
         raise PromviewError("A boundary needs a name.")
     if name in boundaries(survey):
         raise PromviewError(f"There is a boundary called {name} already.")
-    frames = np.array([_frame(p.pose) if p.pose else (complex(p.own.x, p.own.y), 1) for p in patches])
+    frames = np.array(
+        [_frame(p.pose) if p.pose else (complex(p.own.x, p.own.y), 1) for p in patches]
+    )
     corners = []
     for corner in (complex(*xy) for xy in outline.corners):
         nearest = int(np.abs(frames[:, 0] - corner).argmin())
@@ -98,7 +100,10 @@ def _corners(survey: Survey, boundary: Boundary, sheet: Sheet) -> Floats | None:
             return None
         middle, unit = _frame(pose) if pose else (0, 1)
         at = middle + unit * complex(along, across)
-        corner, drawn_from = np.array([[at.real, at.imag]]), pose.origin if pose else position(photo)
+        corner, drawn_from = (
+            np.array([[at.real, at.imag]]),
+            pose.origin if pose else position(photo),
+        )
         if origin and drawn_from:
             corner = to_metres(to_lon_lat(corner, drawn_from), origin)
         elif not pose or not (photo_id in own or flights.get(photo_id) == sheet.key):

@@ -52,7 +52,13 @@ def sheets(survey: Survey) -> list[Sheet]:
     for key, photos in members.items():
         name = PurePosixPath(photos[0].path).name
         if len(photos) > 1 or photos[0].map:
-            found.append(Sheet(key, f"{counted(len(photos), 'photo')} from {name}" if photos[1:] else name, photos))
+            found.append(
+                Sheet(
+                    key,
+                    f"{counted(len(photos), 'photo')} from {name}" if photos[1:] else name,
+                    photos,
+                )
+            )
     drawn = {photo.id for sheet in found for photo in sheet.photos}
     for visit, photos in sums.by_visit().items():
         located = [p for p in photos if p.latitude is not None and p.excluded is None]

@@ -37,7 +37,9 @@ def notes(survey: Survey, name: Callable[[str], str] = lambda path: path) -> lis
     photos = {p.id: p for p in survey.photos.where(Only.INCLUDED, Only.READ) if p.has_count}
     flights, found = survey.store.footprints.flights(), survey.setting(placing.PLACED, {}).values()
     if any(not entry.decision.once for entry in survey.log.latest(1, ShareGround)):
-        return ["Every photo counts in full, so shared ground counts more than once."] * bool(flights)
+        return ["Every photo counts in full, so shared ground counts more than once."] * bool(
+            flights
+        )
     kept = {p for e in survey.log.live(KeepOverlap) for p in (e.photo, e.decision.other_photo)}
     copies = Counter(photo.sha256 for photo in photos.values() if photo.id not in flights)
 
@@ -61,7 +63,9 @@ def notes(survey: Survey, name: Callable[[str], str] = lambda path: path) -> lis
             "should overlap others but could not be placed, so some ground may count twice",
         ),
         *said(survey.store.footprints.placed_by_tags(), "could be placed only roughly, by GPS"),
-        *said([i for ids in repeats if ids[1:] for i in ids], "repeat a view, and each counts in full"),
+        *said(
+            [i for ids in repeats if ids[1:] for i in ids], "repeat a view, and each counts in full"
+        ),
         *said(
             [i for i, photo in photos.items() if copies[photo.sha256] > 1 and i not in kept],
             "are copies that were reviewed differently, and each counts until you leave it out",
@@ -89,7 +93,12 @@ def _flown_again(survey: Survey, photos: dict[str, Photo], flights: dict[str, st
     for first, second in combinations(members.values(), 2):
         a, b = places[first[0].id], places[second[0].id]
         pose = survey.store.footprints.pose(first[0].id)
-        if a.visit != b.visit and (a.site, a.plot, a.round) == (b.site, b.plot, b.round) and pose and pose.origin:
+        if (
+            a.visit != b.visit
+            and (a.site, a.plot, a.round) == (b.site, b.plot, b.round)
+            and pose
+            and pose.origin
+        ):
             here, there = (
                 to_metres(np.array([(p.longitude, p.latitude) for p in some]), pose.origin)
                 for some in (first, second)

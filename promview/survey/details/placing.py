@@ -29,7 +29,7 @@ PLACED = "placed"  # the setting: by each outing's key, the ids of its unplaced 
 _NIGHT = 3 * 3600  # seconds; a shorter pause over midnight starts no new day
 _ALWAYS = 4  # so many outings are all tried
 
-Progress = Callable[[int, int], None]
+Progress = Callable[[int, int], object]
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,9 @@ def search(todo: Sequence[Outing], folder: Path, progress: Progress = lambda *_:
     overlaps = False
     for number in sorted(range(len(todo)), key=lambda n: n not in sample):
         outing = todo[number]
-        if not any(p.file == FileStatus.PRESENT and (folder / p.path).exists() for p, *_ in outing.pictures):
+        if not any(
+            p.file == FileStatus.PRESENT and (folder / p.path).exists() for p, *_ in outing.pictures
+        ):
             continue
         found.outings[outing.key] = [[], []]
         if number in sample or flown[number] or overlaps or outing.pictures[0][0].map:
@@ -119,7 +121,7 @@ def search(todo: Sequence[Outing], folder: Path, progress: Progress = lambda *_:
     return found
 
 
-def _place(outing: Outing, folder: Path, found: Placing, progress: Callable[[int], None]) -> None:
+def _place(outing: Outing, folder: Path, found: Placing, progress: Callable[[int], object]) -> None:
     from promview.photos.placing import flights, maps
 
     shots, key = outing.shots(folder), outing.key
@@ -152,7 +154,9 @@ def store(survey: Survey, found: Placing, current: Sequence[str]) -> None:
         survey.set_setting(PLACED, kept)
 
 
-def unread_flight(photos: Sequence[Photo], folder: Path, progress: Progress) -> dict[str, dict[str, Any]]:
+def unread_flight(
+    photos: Sequence[Photo], folder: Path, progress: Progress
+) -> dict[str, dict[str, Any]]:
     """The facts of unread photos, by id, if they are a drone's. Any thread will do.
 
     Whoever dots a flight by hand must see from the start which ground each photo counts.
@@ -162,7 +166,9 @@ def unread_flight(photos: Sequence[Photo], folder: Path, progress: Progress) -> 
         with suppress(PromviewError):
             info = read_info(folder / photo.path)
             position = None if info.latitude is None else (info.longitude or 0, info.latitude)
-            shots.append(Shot(folder / photo.path, (info.width, info.height), info.captured_at, position))
+            shots.append(
+                Shot(folder / photo.path, (info.width, info.height), info.captured_at, position)
+            )
     facts = {}
     for photo in photos if shots and is_flown(shots) else ():
         progress(0, len(photos))

@@ -59,7 +59,10 @@ def same_objects(first: bytes, second: bytes) -> tuple[Ints, Ints, Floats]:
     columns = np.concatenate(near).astype(int)
     a, b = here[rows], there[columns]
     gap, apart = a["on_plane"] - b["on_plane"], a["lean"] - b["lean"]
-    low, high = np.minimum(a["heights"], b["heights"])[:, 0], np.maximum(a["heights"], b["heights"])[:, 2]
+    low, high = (
+        np.minimum(a["heights"], b["heights"])[:, 0],
+        np.maximum(a["heights"], b["heights"])[:, 2],
+    )
     usual = (a["heights"] + b["heights"])[:, 1] / 2
     height = (-(gap * apart).sum(axis=1) / ((apart**2).sum(axis=1) + 1e-9)).clip(low, high)
     missed = np.linalg.norm(gap + height[:, None] * apart, axis=1) / reach

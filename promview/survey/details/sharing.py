@@ -80,7 +80,9 @@ def advance(store: Store, photo: str, stage: Stage, state: Callable[[], PhotoSta
             table.set_back(touched, Stage.SEAMS)
     else:
         share = _share(own, _adjacent(own, table.around(photo)), lambda: state().dots.reach)
-        table.update(photo, share=(packed := share and msgspec.json.encode(share)), stage=Stage.DONE)
+        table.update(
+            photo, share=(packed := share and msgspec.json.encode(share)), stage=Stage.DONE
+        )
         return packed != own.share
     return False
 
@@ -193,7 +195,9 @@ def _ground(own: Footprint, pose: Pose, around: list[Footprint]) -> Ground:
     in_pixels = _moved(left, pose.to_pixels, claim.length * _EDGE) & photo
     in_pixels = shapely.set_precision(in_pixels.simplify(0.3), 0.1)
     outlines = sorted(area.corners for area in pieces(in_pixels.normalize()) if area.size > 4)
-    return Ground(shapely.to_wkb(counted), tuple(tuple(map(tuple, np.round(c, 1).tolist())) for c in outlines))
+    return Ground(
+        shapely.to_wkb(counted), tuple(tuple(map(tuple, np.round(c, 1).tolist())) for c in outlines)
+    )
 
 
 def _half(below: Floats, towards: Floats, length: float) -> Shape:
@@ -252,6 +256,8 @@ def _share(own: Footprint, adjacent: list[Footprint], reach: Callable[[], float]
         room = KDTree(rays["xy"]).query(rays["xy"][odd], [2])[0][:, 0] / 2
         for index, radius in zip(odd.tolist(), np.minimum(room, reach()).tolist(), strict=True):
             x, y = rays["xy"][index].tolist()
-            found.append(Seam(round(x, 2), round(y, 2), max(round(radius, 1), 0.1), bool(counts[index])))
+            found.append(
+                Seam(round(x, 2), round(y, 2), max(round(radius, 1), 0.1), bool(counts[index]))
+            )
     outlines = _ground_of(own.ground).outlines if own.ground else None
     return Share(outlines, tuple(found)) if found or outlines is not None else None

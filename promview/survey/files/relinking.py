@@ -53,7 +53,9 @@ def as_it_stands(
     with snapshot(path) as survey:
         with suppress(PromviewError):
             rescan(survey)
-            place_survey(survey)
+            place_survey(
+                survey, lambda done, of: progress and progress(done / of, "Placing the photos")
+            )
         if learnt:
             catch_up(survey, dots_only=True, progress=progress)
         survey.refresh()

@@ -117,7 +117,9 @@ def review_photo(
     keeps_unsure = marks is None or leaves_unsure(state, classes)
     kind = partial(ReviewPhoto, keeps_unsure=keeps_unsure, exclusions=exclusions)
     area = state.frame or state.whole
-    return _review(survey, photo, kind, area if marks is not None else state.own_part(area), marks, classes)
+    return _review(
+        survey, photo, kind, area if marks is not None else state.own_part(area), marks, classes
+    )
 
 
 def leaves_unsure(state: PhotoState, classes: Collection[str] | None) -> bool:

@@ -37,7 +37,11 @@ class Share(Struct, frozen=True, dict=True):
         return None if self.outlines is None else joined(list(map(Area, self.outlines)))
 
     def contains(self, xy: Floats) -> Bools:
-        inside = self.area.contains(xy) if self.outlines and self.area else np.full(len(xy), not self.area)
+        inside = (
+            self.area.contains(xy)
+            if self.outlines and self.area
+            else np.full(len(xy), not self.area)
+        )
         for x, y, radius, counts in self.seams:
             inside[np.hypot(xy[:, 0] - x, xy[:, 1] - y) < radius] = counts
         return inside
@@ -90,11 +94,17 @@ class Scope:
         cover = self.frame.cover(shape, cell) if self.frame else np.ones(shape, np.float32)
         for area in self.excluded:
             cover *= 1 - area.cover(shape, cell)
-        return cover * self.own.cover(shape, cell) if self.own and self.own.size else cover * (not self.own)
+        return (
+            cover * self.own.cover(shape, cell)
+            if self.own and self.own.size
+            else cover * (not self.own)
+        )
 
     def size(self, photo: tuple[int, int]) -> float:
         """The square pixels that count, in a photo of this width and height."""
-        cells = 256 if self.excluded or self.own else 16  # exact, but for cells where two outlines meet
+        cells = (
+            256 if self.excluded or self.own else 16
+        )  # exact, but for cells where two outlines meet
         cover = self.cover((cells, cells), (photo[0] / cells, photo[1] / cells))
         return float(cover.mean()) * photo[0] * photo[1]
 

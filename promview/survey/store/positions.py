@@ -79,7 +79,8 @@ class Footprints:
     def rows(flight: str, poses: Mapping[str, Pose]) -> list[tuple[Any, ...]]:
         """For `add`. Any thread may make them."""
         return [
-            (photo, flight, *p.box, p.placed_by, bool(p.origin), msgspec.json.encode(p)) for photo, p in poses.items()
+            (photo, flight, *p.box, p.placed_by, bool(p.origin), msgspec.json.encode(p))
+            for photo, p in poses.items()
         ]
 
     def add(self, rows: Iterable[tuple[Any, ...]]) -> None:

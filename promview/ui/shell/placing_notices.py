@@ -116,7 +116,9 @@ class PlacingNotices(QObject):
 
     def _show_progress(self, share: float) -> None:
         if share > 0.2 and self._task:  # by then it is more than a sample
-            self.banner.say(f"Placing the photos, {share:.0%}. Until then, shared ground counts twice.")
+            self.banner.say(
+                f"Placing the photos, {share:.0%}. Until then, shared ground counts twice."
+            )
 
     def _show_notes(self, notes: list[str]) -> None:
         if notes != self._notes:

@@ -10,6 +10,7 @@ from promview.exchange.export.options import ExportOptions
 from promview.exchange.tables.counts import write_counts
 from promview.exchange.verify.verify import verify_export
 from promview.photos.finding import find_photos
+from promview.survey.details import placing
 from promview.survey.details.fields import set_details
 from promview.survey.files.opening import open_survey
 from promview.survey.review import decide
@@ -170,10 +171,10 @@ def test_a_photo_that_is_gone_or_altered_gets_no_picture(survey, plots, export):
     assert len(out.rows("dots.csv")) == 5
 
 
-def test_ground_that_is_known_to_count_twice_is_pointed_out(survey, export):
-    a, b, _ = (photo.id for photo in survey.photos)
-    survey.store.overlaps.replace({(a, b): [[1, 0, 100], [0, 1, 0], [0, 0, 1]]})
-    assert "still counted twice" in export(survey).notes[0]
+def test_ground_that_may_count_twice_is_pointed_out(survey, export):
+    _, b, _ = (photo.id for photo in survey.photos)
+    survey.set_setting(placing.PLACED, {"outing": [[b], []]})
+    assert "may count twice: b.jpg" in export(survey).notes[0]
     decide.exclude(survey, b, None, "the same ground")
     assert export(survey).notes == ["Photos that are in no total: 1, such as b.jpg."]
 

@@ -4,11 +4,11 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 import promview
 from promview.models.cards.catalogue import open_counter
+from promview.photos.placing.poses import Pose
 from promview.survey.counting import runs
 from promview.survey.counting.jobs import count_photo, count_survey
 from promview.survey.files import relinking
@@ -16,7 +16,6 @@ from promview.survey.files.merging import merge
 from promview.survey.files.opening import copy_survey, open_survey, snapshot
 from promview.survey.files.restoring import restore
 from promview.survey.store.database import DamagedSurveyError
-from promview.survey.store.positions import Footprint
 
 
 def first(survey):
@@ -95,18 +94,17 @@ def test_refits_do_not_pile_up_and_go_with_their_result(survey, plots):
 
 def test_footprints_last_until_a_photo_becomes_another_picture(survey, plots):
     a, b = (photo.id for photo in survey.photos.page(0, 2))
-    on_map = Footprint(
-        "1", [[0.1, 0, 559_400.25], [0, -0.1, 4_107_600], [0, 0, 1]], "EPSG:32610", 2
-    )
-    placed = {a: on_map, b: Footprint("2", np.eye(3).tolist())}
+    pose = Pose(plots.size, [[40, 0, 0], [0, -40, 0], [0, 0, 1]], (0, 0, 30), origin=(10, 55))
     with survey.step():
-        survey.store.footprints.replace(placed)
+        survey.store.footprints.add(survey.store.footprints.rows("1", {a: pose, b: pose}))
     count_survey(survey, plots.choice())
     with snapshot(survey.path) as copy:
-        assert copy.store.footprints.all() == placed
+        assert copy.store.footprints.pose(b) == pose and copy.photos[a].count + copy.photos[
+            b
+        ].count in (2, 3)
     plots.photo("b.jpg", [])
     relinking.rescan(survey)
-    assert survey.store.footprints.all() == {a: on_map}
+    assert survey.store.footprints.flights() == {a: "1"}
 
 
 @pytest.mark.parametrize("garbage", [b"\xff", b"{"])

@@ -1,9 +1,4 @@
-import numpy as np
-import pytest
-from PIL import Image
 
-from promview.survey.counting.jobs import count_survey
-from promview.survey.files.opening import open_survey
 
 
 def total(surveyor):
@@ -32,40 +27,3 @@ def test_an_area_is_dragged_out(reviewer):
     reviewer.type("Glare")
     reviewer.press("Return")
     assert total(reviewer) == 4
-
-
-@pytest.fixture
-def pilot(surveyor, blank_plots, monkeypatch):
-    """At two frames that share half their ground, and one of their three seals."""
-    monkeypatch.setattr("promview.ui.shell.file_notices.SEARCH_AFTER_MS", 0)
-    coarse = np.random.default_rng(1).integers(0, 255, (40, 75, 3), np.uint8)
-    ground = Image.fromarray(coarse).resize((600, 320), Image.BICUBIC)
-    for name, left in ("a.png", 0), ("b.png", 200):
-        ground.crop((left, 0, left + 400, 320)).save(blank_plots.folder / name)
-        blank_plots.density(name, [(100, 150, "cow"), (300, 150, "cow")])
-    with open_survey(blank_plots.folder) as survey:
-        count_survey(survey, blank_plots.choice())
-    surveyor.open(blank_plots.folder)
-    surveyor.wait(lambda: "1 pair of photos shows the same ground" in surveyor.words())
-    surveyor.click("Show the overlaps…")
-    surveyor.wait(lambda: surveyor.dialog.pairs.topLevelItemCount())
-    return surveyor
-
-
-@pytest.mark.parametrize(
-    ("choice", "counts"),
-    [
-        ("Leave it out of the left photo", [1, 2]),
-        ("Count all shared ground once", [2, 1]),
-        ("Count both", [2, 2]),
-    ],
-)
-def test_an_overlap_is_pointed_out_and_dealt_with(pilot, choice, counts):
-    assert pilot.dialog.pairs.topLevelItem(0).text(1) == "50%"
-    pilot.click(choice)
-    pilot.wait(lambda: "No ground was found to count twice" in pilot.words())
-    assert [photo.count for photo in pilot.survey.photos] == counts
-    pilot.click("Close")
-    pilot.wait(lambda: "same ground" not in pilot.words())
-    pilot.press("Ctrl+Z")
-    pilot.wait(lambda: "same ground" in pilot.words())

@@ -114,7 +114,7 @@ def _effort(findings: Findings) -> Flowable:
     size = (
         (visits, "visits, shown apart")
         if findings.repeated
-        else (total("count"), "objects counted")
+        else (sum(row["count"] or 0 for row in findings.whole), "objects counted")
     )
     figures = (
         (f"{findings.photos:,}", "photos counted"),

@@ -84,7 +84,10 @@ def _painted(
         mask = np.zeros(window.shape, np.uint8)
         cv2.fillPoly(mask, [(p.corners - corner).astype(np.int32) for p in pieces(own)], 1)
         rows, columns = np.nonzero(mask)
-        at = y[rows, columns].clip(0, len(colours) - 1), x[rows, columns].clip(0, colours.shape[1] - 1)
+        at = (
+            y[rows, columns].clip(0, len(colours) - 1),
+            x[rows, columns].clip(0, colours.shape[1] - 1),
+        )
         window[rows, columns] = colours[at]
     picture = QImage(sheet.data, width, height, QImage.Format.Format_ARGB32)
     return picture.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)

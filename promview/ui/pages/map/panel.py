@@ -87,7 +87,9 @@ def _item(held: Held, classes: Sequence[SurveyClass]) -> QTreeWidgetItem:
     item = QTreeWidgetItem([held.name + (f", {area:,.{int(area < 100)}f} m²" if area else "")])
     for each in classes:
         count = held.counts[each.id]
-        line = QTreeWidgetItem(item, [each.name, f"{count:,}", f"{count / area:.3g}" if area else ""])
+        line = QTreeWidgetItem(
+            item, [each.name, f"{count:,}", f"{count / area:.3g}" if area else ""]
+        )
         line.setIcon(0, swatch(each.colour))
     if held.covered is not None and held.covered < 0.99:
         QTreeWidgetItem(item, [f"{1 - held.covered:.0%} of it has no count"])

@@ -92,7 +92,10 @@ def _scene(survey: Survey, sheet: Sheet) -> Scene | None:
     if sheet.is_points:
         xy = shapely.get_coordinates([patch.own for patch in patches])
         commonest = (survey.summaries.tallies(patch.photo.id).items() for patch in patches)
-        ids = [max(((t.count, k) for k, t in each if t.count), default=(0, ""))[1] for each in commonest]
+        ids = [
+            max(((t.count, k) for k, t in each if t.count), default=(0, ""))[1]
+            for each in commonest
+        ]
         checked, width = [p.photo.status == "fully reviewed" for p in patches], float(SIDE)
         keys = [""] * len(keys)
     else:
@@ -130,7 +133,9 @@ def _fitted(patches: list[Patch]) -> tuple[Floats, tuple[int, int]]:
     west, south, east, north = shapely.total_bounds([patch.own for patch in patches]).tolist()
     span = max(east - west, north - south, 20.0 * (patches[0].pose is None))
     scale = SIDE * (1 - 2 * _MARGIN) / span
-    width, height = (max(way * scale + 2 * _MARGIN * SIDE, SIDE / 4) for way in (east - west, north - south))
+    width, height = (
+        max(way * scale + 2 * _MARGIN * SIDE, SIDE / 4) for way in (east - west, north - south)
+    )
     left, top = width / 2 - scale * (west + east) / 2, height / 2 + scale * (south + north) / 2
     return np.array([[scale, 0, left], [0, -scale, top], [0, 0, 1]]), (round(width), round(height))
 

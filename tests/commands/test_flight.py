@@ -1,0 +1,102 @@
+import csv
+import json
+import re
+
+import numpy as np
+import pytest
+from drawn_flight import ORIGIN, colony, fly
+
+from promview import api
+from promview.cli import main
+from promview.exchange.export.manifest import read_manifest, write_manifest
+from promview.geometry import Area
+from promview.photos.placing.poses import to_metres
+from promview.survey.details import boundaries, map_sheets
+from promview.survey.files.opening import open_survey
+
+
+def rows(path):
+    with path.open(encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
+
+
+def count(plots, *more):
+    out = plots.root / "counts.csv"
+    options = "--densities", plots.root / "maps", "--object-size", 40, "--out", out, *more
+    assert main(list(map(str, ["count", plots.folder, *options]))) == 0
+    return rows(out)
+
+
+def export(plots, *more):
+    out = plots.root / "export"
+    assert main(["export", str(plots.folder), "--out", str(out), *more]) == 0
+    assert main(["verify", str(out)]) == 0
+    return out
+
+
+@pytest.fixture
+def flown(blank_plots):
+    """A counted flight, with a boundary round the objects west of its middle."""
+    flight, truth = fly(blank_plots, "gps")
+    count(blank_plots, "--survey", blank_plots.folder / "survey.promview", "--no-learning")
+    with open_survey(blank_plots.folder) as survey:
+        (sheet,) = map_sheets.sheets(survey)
+        corners = flight.lon_lat(np.array(Area.rectangle(100, 140, 292, 500).corners))
+        outline = Area.of(to_metres(corners, map_sheets.origin_of(survey, sheet)))
+        boundaries.draw(survey, "Skomer west", outline, list(map_sheets.patches(survey, sheet)))
+    return blank_plots, flight, truth
+
+
+def test_count_takes_shared_ground_once_and_names_what_it_could_not_place(blank_plots, capsys):
+    _, truth = fly(blank_plots)
+    counts = count(blank_plots)
+    assert sum(int(row["count_in_total"]) for row in counts) == truth
+    assert sum(int(row["count"]) for row in counts) > 2 * truth
+    assert f"cow {truth}," in capsys.readouterr().out
+    fly(blank_plots, blank=[4])
+    count(blank_plots)
+    assert "may count twice: 4.jpg" in capsys.readouterr().err
+
+
+def test_the_export_has_each_object_once_with_its_place(flown):
+    plots, flight, truth = flown
+    assert api.read_survey(plots.folder).totals["cow"] == truth
+    out = export(plots)
+    cows = next(row for row in rows(out / "totals.csv") if row["class"] == "cow")
+    assert int(cows["count"]) == truth
+    assert float(cows["count_per_m2"]) == pytest.approx(truth / 2970, rel=0.08)
+    features = json.loads((out / "dots.geojson").read_text())["features"]
+    found = to_metres(np.array([each["geometry"]["coordinates"] for each in features]), ORIGIN)
+    true = to_metres(flight.lon_lat(colony(75)), ORIGIN)
+    apart = np.linalg.norm(found[:, None] - true, axis=2)
+    assert len(set(apart.argmin(axis=1))) == len(found) == truth and apart.min(axis=1).max() < 1
+    assert all(5 < each["properties"]["uncertainty_m"] < 12 for each in features)
+    (held,) = (row for row in rows(out / "boundaries.csv") if row["class"] == "cow")
+    assert (held["boundary"], int(held["count"])) == ("Skomer west", (colony(75)[:, 0] < 392).sum())
+
+
+@pytest.mark.parametrize("coordinates", ["1km", "none"])
+def test_no_place_on_the_ground_leaves_a_protected_survey(flown, coordinates):
+    out = export(flown[0], "--coordinates", coordinates)
+    for path in out.iterdir():
+        if path.suffix in (".csv", ".json", ".jsonl", ".geojson"):
+            assert not re.search(r'Skomer|55\.45\d\d\d|"corners": ?\[\[', path.read_text()), (
+                path.name
+            )
+    places = {(row.get("latitude"), row.get("longitude")) for row in rows(out / "dots.csv")}
+    photos = {
+        (row["latitude"] or None, row["longitude"] or None) for row in rows(out / "photos.csv")
+    }
+    assert places == photos and len(places) == 1
+
+
+@pytest.mark.parametrize("table", ["own_ground.csv", "boundaries.csv"])
+def test_verify_does_the_sum_again(flown, capsys, table):
+    out = export(flown[0], "--formats")
+    lines = (out / table).read_text().splitlines(keepends=True)
+    lines = [line.replace(",cow,", ",cow,1") for line in lines if not line.startswith("1.jpg")]
+    (out / table).write_text("".join(lines))
+    write_manifest(read_manifest(out)[2])
+    assert main(["verify", str(out)]) != 0
+    said = capsys.readouterr()
+    assert re.search(r"count(_in_total)? is \d+, but", said.out + said.err)
