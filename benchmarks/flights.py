@@ -120,10 +120,10 @@ def tracked_points(paths: list[Path]) -> tuple[list[tuple[str, np.ndarray]], int
         track = {i: rng.choice(ties[i, j][1])}
         for known in (queue := [i]):
             for other in range(len(paths)):
-                if other not in track and (known, other) in ties:
-                    if (at := follow(known, track[known], other)) is not None:
-                        track[other] = at
-                        queue.append(other)
+                is_open = other not in track and (known, other) in ties
+                if is_open and (at := follow(known, track[known], other)) is not None:
+                    track[other] = at
+                    queue.append(other)
         is_new = all(np.hypot(*(seen[k] - at).T).min(initial=99) > 30 for k, at in track.items())
         if is_new and len(track) > 1:
             points += 1

@@ -39,7 +39,7 @@ class Flight:
             pixels = cv2.warpPerspective(picture, view, SIZE) * rng.uniform(0.7, 1)
             pixels = pixels * 0 + 90 + number if number in blank else pixels
             name, exif, xmp = f"{prefix}{number}.jpg", Image.Exif(), b""
-            self.views[name], self.below[name] = view, below
+            self.below[name] = below
             if tags != "none":
                 east, north = (value for value in self.lon_lat(below[None])[0].tolist())
                 degrees = [(int(value), 0, value % 1 * 3600) for value in (north, east)]
@@ -54,6 +54,9 @@ class Flight:
                     f'<x:xmpmeta drone-dji:RelativeAltitude="+{FOCAL * METRES}" '
                     f'drone-dji:GimbalYawDegree="{np.degrees(heading):.1f}"/>'
                 ).encode()
+            self.views[name] = (
+                np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 1]]) @ view
+            )  # from corners
             photo = Image.fromarray(pixels.clip(0, 255).astype(np.uint8))
             photo.save(folder / name, exif=exif, xmp=xmp, quality=90)
 

@@ -176,7 +176,8 @@ def _report(survey: Survey, below: str, out: Path) -> int:
     print(f"Counted {have:,} of {len(photos):,} photos: {'; '.join(lines)}. Wrote {out}")
     if shared := sum(bool(survey.store.footprints.share(photo.id)) for photo in photos):
         print(
-            f"{counted(shared, 'photo')} overlap, and these totals take shared ground once. To add photos up, use count_in_total."
+            f"{counted(shared, 'photo')} overlap, and these totals take shared ground once. "
+            "To add photos up, use count_in_total."
         )
     for note in overlaps.notes(survey):
         terminal.warn(note)

@@ -89,7 +89,10 @@ def _lines_of_format_1(findings: Findings) -> Iterator[Line]:
 
 def _effort(findings: Findings) -> Iterator[Line]:
     yield "", [findings.photos]
-    yield "photos counted", [None if findings.repeated else findings.total("count")]
+    yield (
+        "photos counted",
+        [None if findings.repeated else sum(row["count"] or 0 for row in findings.whole)],
+    )
 
 
 def _review(findings: Findings) -> Iterator[Line]:

@@ -73,7 +73,7 @@ def linked_poses(
 def _onto_earth(
     middle: Floats, scale: Floats, gps: Floats, shots: Sequence[Shot]
 ) -> tuple[complex, complex] | None:
-    """The factor and shift from a layout to metres: by GPS, or by tags where it spans too little."""
+    """The factor and shift from a layout to metres: by GPS or, if that spans little, by tags."""
     known = np.isfinite(gps)
     if not known.any():
         return None

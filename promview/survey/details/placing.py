@@ -13,7 +13,6 @@ from msgspec.structs import replace
 
 from promview.documents import folded
 from promview.errors import PromviewError
-from promview.photos.finding import natural_order
 from promview.photos.placing.shots import Shot, is_flown
 from promview.photos.reading import read_info
 from promview.survey.details.fields import PLOT, SITE, VISIT, read_details
@@ -154,39 +153,45 @@ def store(survey: Survey, found: Placing, current: Sequence[str]) -> None:
         survey.set_setting(PLACED, kept)
 
 
-def unread_flight(
-    photos: Sequence[Photo], folder: Path, progress: Progress
+def unread(survey: Survey) -> list[Photo]:
+    """Those that no model is about to read."""
+    return [] if survey.run() else survey.photos.where(Only.UNREAD, Only.PRESENT)
+
+
+def middle_photos(survey: Survey) -> list[Photo]:
+    return survey.photos.page(max(len(survey.photos) // 2 - 4, 0), 8)
+
+
+def flight_facts(
+    photos: Sequence[Photo], sample: Sequence[Photo], folder: Path, progress: Progress
 ) -> dict[str, dict[str, Any]]:
-    """The facts of unread photos, by id, if they are a drone's. Any thread will do.
+    """The facts of unread photos, by id, if the sample is a drone's. Any thread will do.
 
     Whoever dots a flight by hand must see from the start which ground each photo counts.
     """
-    middle, shots = max(len(photos) // 2 - 4, 0), []
-    for photo in sorted(photos, key=lambda photo: natural_order(photo.path))[middle : middle + 8]:
+    shots, facts = [], {}
+    for photo in sample if photos else ():
         with suppress(PromviewError):
-            info = read_info(folder / photo.path)
+            info = read_info(path := folder / photo.path)
             position = None if info.latitude is None else (info.longitude or 0, info.latitude)
-            shots.append(
-                Shot(folder / photo.path, (info.width, info.height), info.captured_at, position)
-            )
-    facts = {}
-    for photo in photos if shots and is_flown(shots) else ():
+            shots.append(Shot(path, (info.width, info.height), info.captured_at, position))
+    for photo in photos if is_flown(shots) else ():
         progress(0, len(photos))
         with suppress(PromviewError):
             facts[photo.id] = file_facts(folder, photo.path)
     return facts
 
 
-def unread(survey: Survey) -> list[Photo]:
-    """Those that no model is about to read."""
-    return [] if survey.run() else survey.photos.where(Only.UNREAD, Only.PRESENT)
+def read_in(survey: Survey, facts: dict[str, dict[str, Any]]) -> None:
+    if facts:
+        with survey.step():
+            for photo, each in facts.items():
+                describe(survey, photo, each)
 
 
 def place_survey(survey: Survey, progress: Progress = lambda *_: None) -> None:
     """Place what has not been placed, and share the ground out. The window does so on a thread."""
-    with survey.step():
-        for photo, facts in unread_flight(unread(survey), survey.folder, progress).items():
-            describe(survey, photo, facts)
+    read_in(survey, flight_facts(unread(survey), middle_photos(survey), survey.folder, progress))
     if waiting(survey) is not None:
         present, known = survey.photos.where(Only.READ, Only.PRESENT), survey.photos.pictures()
         saved_twice.store(survey, saved_twice.search(present, survey.folder, known))

@@ -109,8 +109,8 @@ def review_photo(
 ) -> Entry[Review]:
     """Mark everything inside the frame as reviewed, with its dots as they stand or with `marks`.
 
-    Without `marks`, that is only the photo's own ground. Unsure areas stay unsure unless `marks` replace the dots. With `classes`, only those were
-    looked for: see `replaced_by`.
+    Without `marks`, that is only the photo's own ground. Unsure areas stay unsure unless `marks`
+    replace the dots. With `classes`, only those were looked for: see `replaced_by`.
     """
     state = _state(survey, photo)
     exclusions = tuple(key for key, exclusion in state.exclusions.items() if exclusion.area)

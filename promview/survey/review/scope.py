@@ -46,6 +46,18 @@ class Share(Struct, frozen=True, dict=True):
             inside[np.hypot(xy[:, 0] - x, xy[:, 1] - y) < radius] = counts
         return inside
 
+    def lies_within(self, boxes: Floats, area: Area) -> Bools:
+        """Which boxes [N, 4] meet the area, and have no own ground outside it."""
+        import shapely
+
+        rest = shapely.union_all([Area(each).shape for each in self.outlines or ()]) - area.shape
+        for x, y, radius, _ in self.seams:
+            rest -= shapely.Point(x, y).buffer(radius, 3)
+        cells = shapely.box(*boxes.T)
+        found: Bools = shapely.intersects(cells, area.shape) & (self.outlines is not None)
+        found[found] = shapely.area(cells[found] & rest.buffer(-0.1)) == 0
+        return found
+
     def part_of(self, area: Area) -> list[Area]:
         """With the bends of the seams."""
         import shapely

@@ -128,7 +128,8 @@ class PhotoState:
         return self.share.part_of(self.whole) if self.share else [self.whole]
 
     def own_part(self, area: Area) -> Area:
-        return joined(self.share.part_of(area)) if self.share else area
+        parts = self.share.part_of(area) if self.share else [area]
+        return area if sum(part.size for part in parts) > area.size - 1 else joined(parts)
 
     def _set_frame(self, frame: Frame) -> None:
         if frame.area is None or not all(self.size):

@@ -98,6 +98,8 @@ def settled(state: PhotoState, boxes: Floats) -> Bools:
     for area in state.reviewed:
         if len(area.corners) == 4 and area == area_of(area.box):
             done |= within(boxes, area.box)
+        elif state.share:
+            done |= state.share.lies_within(boxes, area)
     for flag in state.counted_flags.values():
         at = np.array(flag.at)
         done &= ~((boxes[:, :2] <= at) & (at < boxes[:, 2:])).all(axis=1)
@@ -126,11 +128,7 @@ def _in_scope(scope: Scope, xs: Floats, ys: Floats) -> Bools:
     shape, cell = (len(ys) - 1, len(xs) - 1), (xs[1] - xs[0], ys[1] - ys[0])
     if not min(cell):
         return np.zeros(shape, bool).ravel()
-    if not scope.excluded and (not scope.frame or scope.frame == area_of(scope.frame.box)):
+    is_boxed = not scope.frame or scope.frame == area_of(scope.frame.box)
+    if is_boxed and not (scope.excluded or scope.own):
         return np.ones(shape, bool).ravel()
-
-    def shifted(area: Area) -> Area:
-        return Area.of(np.array(area.corners) - (xs[0], ys[0]))
-
-    moved = Scope(scope.frame and shifted(scope.frame), tuple(map(shifted, scope.excluded)))
-    return moved.cover(shape, cell).ravel() > 1e-4
+    return scope.shifted(-xs[0], -ys[0]).cover(shape, cell).ravel() > 1e-4

@@ -214,7 +214,7 @@ def finish(survey: Survey, check: Check) -> None:
     marks += [(spot.x, spot.y, spot.answer) for spot in now.spots if spot.answer]
     with survey.step():
         survey.record(SpotDone(check.id), check.photo)
-        review.settle(survey, check.photo, check.area, marks)
+        review.settle(survey, check.photo, state.own_part(check.area), marks)
         state = survey.state(check.photo)
         if not state.fully_reviewed and not cut(state).cells.unknown.any():
             review.review_photo(survey, check.photo)

@@ -8,7 +8,6 @@ from PySide6.QtCore import QObject, Signal
 from promview.survey.details import overlaps, placing
 from promview.survey.files import saved_twice
 from promview.survey.files.opening import reading
-from promview.survey.files.photo_files import describe
 from promview.survey.review.decisions import SetDetails, UndoOrRedo
 from promview.survey.store.photo_table import Only
 from promview.survey.survey import Survey
@@ -70,18 +69,14 @@ class PlacingNotices(QObject):
         """The work for a thread. It returns the next step to save, if any is left."""
         survey, path, folder = self._survey, self._survey.path, self._survey.folder
 
-        def read_photos(facts: dict[str, dict[str, object]]) -> None:
-            with survey.step():
-                for photo, each in facts.items():
-                    describe(survey, photo, each)
-
         def search(task: Task) -> Callable[[], object] | None:
             with reading(path) as own:
                 unread, todo = placing.unread(own), placing.waiting(own)
                 keys, known = [each.key for each in placing.outings(own)], own.photos.pictures()
                 photos = own.photos.where(Only.READ, Only.PRESENT)
-            if facts := placing.unread_flight(unread, folder, task.report_count):
-                return partial(read_photos, facts)
+                sample = placing.middle_photos(own)
+            if facts := placing.flight_facts(unread, sample, folder, task.report_count):
+                return partial(placing.read_in, survey, facts)
             if todo is None:
                 return None
             copies = saved_twice.search(photos, folder, known)

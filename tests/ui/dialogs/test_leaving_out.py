@@ -1,6 +1,3 @@
-
-
-
 def total(surveyor):
     return sum(count for count, _ in surveyor.survey.sums().values())
 

@@ -1,4 +1,4 @@
-"""Beside the map: which sheet and layers to show, and the totals of the sheet and its boundaries."""
+"""Beside the map: its sheet and layers, and the totals of the sheet and its boundaries."""
 
 from collections.abc import Sequence
 
@@ -43,7 +43,7 @@ class MapPanel(QWidget):
         self.remove = button("Remove it", lambda: self.removal_wanted.emit(self._chosen))
         self.notes = label(role="warning", wrap=True)
         about = label(
-            "Counts are dots, with shared ground once. Click the map to open that place in its photo.",
+            "Counts are dots, with shared ground once. A click opens that place in its photo.",
             "small",
             wrap=True,
         )
