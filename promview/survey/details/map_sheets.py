@@ -107,4 +107,5 @@ def gaps(some: list[Patch]) -> Shape:
     flown = shapely.union_all([patch.own for patch in some])
     closed = flown.buffer(length / 2, join_style="mitre").buffer(-length / 2, join_style="mitre")
     filled = shapely.polygons(shapely.get_exterior_ring(shapely.get_parts(closed)))
-    return (shapely.union_all(filled) - covered).buffer(-sliver, 1).buffer(sliver, 1)
+    amid = shapely.union_all(filled).buffer(-length / 4, 2)  # a ragged edge is no gap
+    return ((amid | flown) - covered).buffer(-sliver, 1).buffer(sliver, 1)

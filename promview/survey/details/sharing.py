@@ -178,7 +178,7 @@ def _ground(own: Footprint, pose: Pose, around: list[Footprint]) -> Ground:
     corners, is_claimed = np.zeros((0, 2)), False
     for row, other in rivals:
         towards = other.below - below
-        is_tied = other.rank == claim.rank and np.hypot(*towards) > claim.slack
+        is_tied = other.rank == claim.rank and bool(towards.any())
         wins = (claim.rank, own.photo) < (other.rank, row.photo)
         is_nearer = ((corners - below - towards / 2) @ towards).max(initial=0) <= 0
         if (is_claimed and (is_nearer if is_tied else wins)) or not left.intersects(other.shape):
