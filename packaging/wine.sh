@@ -58,7 +58,7 @@ set_up_wine
 set_up_python
 # A file, not PYTHONPATH, so that a test can put the installed wheel before the checkout.
 as_windows "$PWD" >"$python/Lib/site-packages/promview.pth"
-unset PYTHONPATH
+unset PYTHONPATH PYTHONDONTWRITEBYTECODE  # or each child would compile torch again
 windows_python() { WINEPATH=$(as_windows "$python/Library/bin") run "$python/python.exe" "$@"; }
 
 case ${1:-} in

@@ -14,6 +14,7 @@ UNWANTED_MODULES = [
     *("pyqtgraph.opengl", "torch.utils.tensorboard", "onnxruntime.transformers"),
     *("_pytest", "networkx", "pygments", "rich", "charset_normalizer", "fsspec"),
     *("requests", "urllib3", "jinja2", "PIL._avif", "PIL.AvifImagePlugin", "onnx.reference"),
+    *("scipy.io", "scipy.signal", "scipy.datasets", "scipy.odr"),
     *("PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick"),
     *("pyproj", "tifffile", "psutil", "pydantic"),
 ]

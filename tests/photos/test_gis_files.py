@@ -1,6 +1,7 @@
 """Maps as GDAL writes them."""
 
 import json
+import os
 
 import numpy as np
 import pyproj
@@ -53,7 +54,7 @@ def write(path, rgb, mask=None, **options):
 def test_every_compression_and_layout_gives_the_picture(tmp_path, scene, apart, options):
     options = dict(options)
     stored = scene().astype(options.pop("dtype", "uint16" if "nbits" in options else "uint8"))
-    path = write(tmp_path / "a #1?.tif", stored, **options)
+    path = write(tmp_path / ("a #1.tif" if os.name == "nt" else "a #1?.tif"), stored, **options)
     limit = 5 if options.get("compress") == "jpeg" else 2
     assert apart(read_pixels(path), scene()) < limit
     assert apart(np.vstack([b.pixels for b in read_bands(path, (240, 160), 50)]), scene()) < limit
