@@ -81,7 +81,7 @@ def change_rows(rows: Iterable[Row]) -> Iterator[Row]:
     """From those of answers.csv."""
     for row in rows:
         if row["quantity"] == Quantity.CHANGE:
-            yield {column: row[_IN_CHANGES.get(column, column)] for column in TABLES[CHANGES]}
+            yield {column: _cell(row[_IN_CHANGES.get(column, column)]) for column in TABLES[CHANGES]}
 
 
 def measure_rows(measures: Measures) -> Iterator[Row]:

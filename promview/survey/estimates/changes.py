@@ -137,7 +137,7 @@ class Changes:
         if any(None in each for each in areas):
             return len(areas[0]) == len(areas[1])
         sums = [sum(filter(None, each)) for each in areas]
-        return min(sums) >= _SAME_AREA * max(sums)
+        return bool(min(sums) >= _SAME_AREA * max(sums))
 
 
 def _of_difference(before: Floats, after: Floats) -> Floats:

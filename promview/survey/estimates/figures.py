@@ -103,7 +103,8 @@ class Figures:
         species = self.measures.of_kind(Kind.SPECIES)
         mean = add_up(self._by_plot, grouped.plot_group, groups) / plots
         value, dots = np.where(species, mean, made.value), np.where(species, mean, made.dots)
-        return Figure(value, dots, made.counting, between, most=self._most)
+        # Counting error alone would pass for the whole error of ground that one plot stands for.
+        return Figure(value, dots, made.counting + 0 * between, between, most=self._most)
 
     @cached_property
     def per_m2(self) -> Figure:
