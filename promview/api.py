@@ -32,6 +32,7 @@ from promview.models.counters.foreign_maps import check_classes, cleaned
 from promview.models.counters.scale_finding import find_scales, scaled, warn_of
 from promview.models.learning.options import Training
 from promview.survey.details import overlaps
+from promview.survey.estimates.groupings import SURVEY
 from promview.survey.estimates.sums import Sums
 from promview.survey.files.relinking import as_it_stands
 
@@ -186,11 +187,12 @@ def read_survey(path: str | PathLike[str]) -> SurveyCounts:
     check_links(Path(path))
     with as_it_stands(Path(path)) as survey:
         sums, classes = Sums(survey), survey.classes
+        answers = public_answers(survey)
+        public = answers.counts.grouped(SURVEY).visits  # in the same order of time
         totals = {
             visit: {each.name: sums.of(photos, each.id).count for each in classes}
-            for visit, photos in sums.by_visit().items()
+            for visit, photos in zip(public, sums.by_visit().values(), strict=True)
         }
-        answers = public_answers(survey)
         rows = list(answer_rows(answers))
         return SurveyCounts(
             tuple(each.name for each in survey.classes),

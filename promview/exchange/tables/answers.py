@@ -1,6 +1,8 @@
 """The rows of answers.csv, changes.csv and measures.csv."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +19,8 @@ from promview.survey.review.decisions import DefineMeasure, MeasureKind
 from promview.survey.statuses import Covers, Quantity, TotalBasis
 from promview.survey.survey import Survey
 
+BOUNDARY = "boundary on the map"  # the grouping of `boundary_answers`
+_WHOLE = 0.99
 _GROUP: Columns = {
     "grouping": ("string", "survey, or what the photos are grouped by."),
     "group": ("string", "Empty for the whole survey, and for photos without a value."),
@@ -41,7 +45,10 @@ TABLES: dict[str, Columns] = {
         "covers": ("string", "What the interval allows for. It allows for nothing else."),
         "basis": ("string", "spot checks or fully reviewed. Empty: the dots as they stand."),
         "from_dots": ("number", "The value without the spot checks' correction."),
-        "plots": ("integer", "A photo without a plot is one of its own."),
+        "plots": (
+            "integer",
+            "A photo without a plot is one of its own, unless its site was flown.",
+        ),
         "photos": ("integer", "The group's photos with a count."),
         "uncounted": ("integer", "Further photos, which lack a count of one of its classes."),
     },
@@ -81,7 +88,9 @@ def change_rows(rows: Iterable[Row]) -> Iterator[Row]:
     """From those of answers.csv."""
     for row in rows:
         if row["quantity"] == Quantity.CHANGE:
-            yield {column: _cell(row[_IN_CHANGES.get(column, column)]) for column in TABLES[CHANGES]}
+            yield {
+                column: _cell(row[_IN_CHANGES.get(column, column)]) for column in TABLES[CHANGES]
+            }
 
 
 def measure_rows(measures: Measures) -> Iterator[Row]:
@@ -101,6 +110,23 @@ def read_answer(row: Row, measures: Mapping[str, Measure]) -> Answer:
     words |= {"covers": Covers(row["covers"] or ""), "basis": TotalBasis(row["basis"] or "")}
     words |= {"measure": measures[row["measure"]], "quantity": Quantity(row["quantity"])}
     return Answer(**row | words)
+
+
+def boundary_answers(rows: Sequence[Row], measures: Iterable[Measure]) -> list[Answer]:
+    """From the rows of boundaries.csv. Spot checks are not cut by boundaries, so these are dots."""
+    classes = {each.name: each for each in measures if each.kind == MeasureKind.CLASS}
+    drawn = Counter(name for name, _ in {(row["boundary"], row["number"]) for row in rows})
+    answers = []
+    for row in rows:
+        name = row["boundary"] + f", from {row['first_image']}" * (drawn[row["boundary"]] > 1)
+        if row["covered"] is not None and row["covered"] < _WHOLE:
+            name += f" ({math.floor(100 * row['covered'])}% of it counted)"
+        for quantity, column in (Quantity.TOTAL, "count"), (Quantity.PER_M2, "count_per_m2"):
+            said = row[column], None, None, Covers.NOTHING, TotalBasis.NONE, row[column]
+            answers.append(
+                Answer(BOUNDARY, name, "", 0, classes[row["class"]], quantity, *said, 0, 0, 0)
+            )
+    return [each for each in answers if each.value is not None]
 
 
 def public_answers(survey: Survey) -> Answers:

@@ -19,10 +19,11 @@ from promview.survey.estimates.telling import headline_title, title, told
 Line = tuple[str, Sequence[float | None]]  # a label, and the numbers that follow it
 
 _NUMBER = re.compile(r"−?\d[\d,]*(?:\.\d+)?(?:e-\d+)?")
+_SOME_PHOTOS = re.compile(r"[\d,]+of[\d,]+photo")
 _FOOTER = re.compile(r"^promview.*·digest\w{64}\nPage\d+$", re.MULTILINE)
 _MOST_DRAWING = 20 * MEGABYTE  # the instructions for one page take a hundredth of this
 _MOST_PAGES = 500
-_EMPTY_CELLS = 8  # that a row may have among its numbers
+_EMPTY_CELLS = 16  # that a row may have among its numbers
 
 
 def check_report(package: Package) -> None:
@@ -121,7 +122,8 @@ def _find(cells: list[str], start: int, label: str, values: list[float]) -> int:
         if wanted and cells[at] != wanted:
             continue
         after = at + bool(wanted)
-        printed = _NUMBER.findall(" ".join(cells[after : after + 2 * len(values) + _EMPTY_CELLS]))
+        following = " ".join(cells[after : after + 2 * len(values) + _EMPTY_CELLS])
+        printed = _NUMBER.findall(_SOME_PHOTOS.sub("", following))
         if len(printed) >= len(values) and all(map(_is_rounded_from, printed, values)):
             return at + 1
     return 0

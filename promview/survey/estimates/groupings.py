@@ -30,13 +30,7 @@ class PlacedPhoto:
     details: Mapping[str, str]
     has_count: bool
     area: float | None  # m², of the ground that it adds to totals
-    flight: str = ""  # shared by photos that are pieces of one ground, and so no sample of it
-
-    @property
-    def plot(self) -> tuple[str, str, str]:
-        """A photo with no plot's name is a plot of its own."""
-        place = self.place
-        return place.site, place.plot, "" if place.plot else self.flight or self.id
+    flight: str = ""  # shared by photos that are pieces of one ground
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,8 +77,16 @@ class Grouped:
         self.groups = sorted(set(each), key=lambda g: (not g.name, natural_order(g.name), g))
         self.group = numbered(each, self.groups)  # [P]
         self.counted = np.array([photo.has_count for photo in counts.photos], bool)  # [P]
+        # A photo with no plot's name is a plot of its own, but a flight is no sample of its site.
+        flown = {(photo.place.site, photo.place.round) for photo in counts.photos if photo.flight}
+
+        def plot(photo: PlacedPhoto) -> tuple[str, ...]:
+            place = photo.place
+            alone = not (place.plot or (place.site, place.round) in flown)
+            return place.site, place.plot, photo.id * alone
+
         plots = [
-            (group, photo.plot)
+            (group, plot(photo))
             for group, photo in zip(self.group.tolist(), counts.photos, strict=True)
             if photo.has_count
         ]

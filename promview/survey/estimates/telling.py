@@ -119,7 +119,9 @@ class Legend:
             sentences.append("Exact means fully reviewed.")
         if any(each.basis == TotalBasis.NONE for each in bare):
             sentences.append("A figure with no interval is from the dots as they stand, unchecked.")
-        if any(each.low is None and each.quantity != Quantity.TOTAL for each in bare):
+        if any(
+            each.low is None and each.plots and each.quantity != Quantity.TOTAL for each in bare
+        ):
             sentences.append("One plot cannot show how plots vary.")
         self.text = " ".join(sentences)
         self.plain = self.text.replace("* These", "Some").replace("† These", "Some")  # for a plot
@@ -133,7 +135,7 @@ class Legend:
         said = said or "exact" * (is_exact(answer) and not self.all_reviewed)
         lacks = answer.uncounted and answer.quantity == Quantity.TOTAL
         photos = f"{answer.photos:,} of {counted(answer.photos + answer.uncounted, 'photo')}"
-        return ", ".join(filter(None, (said, photos))) if lacks else said
+        return " · ".join(filter(None, (said, photos))) if lacks else said
 
 
 @dataclass

@@ -1,9 +1,18 @@
 import pytest
 from answering import COUNTS, count_plots
+from drawn_flight import fly
+from pypdf import PdfReader
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+from promview.cli import main
+from promview.exchange.export.export import export_survey
+from promview.exchange.export.options import ExportOptions
+from promview.exchange.verify.verify import verify_export
+from promview.geometry import Area
+from promview.survey.details import boundaries, map_sheets
 from promview.survey.estimates.measures import measures
+from promview.survey.files.opening import open_survey
 from promview.survey.review import decide
 
 
@@ -97,3 +106,35 @@ def test_it_follows_the_survey_and_offers_no_interval_for_a_total_without_checks
     reviewer.wait(lambda: cells(page.table)["cow", "Total"] == ["3", "exact"])
     value, interval = cells(page.table)["cow", "Mean per plot"]
     assert value == "1.00" and interval.startswith("0–")
+
+
+def test_a_flights_boundaries_and_unplaced_photos_are_in_summary_and_report(
+    surveyor, blank_plots, tmp_path
+):
+    fly(blank_plots, blank=[4])
+    file, maps = blank_plots.folder / "survey.promview", blank_plots.root / "maps"
+    options = (
+        "--densities",
+        maps,
+        "--object-size",
+        40,
+        "--survey",
+        file,
+        "--out",
+        tmp_path / "c.csv",
+    )
+    assert main(list(map(str, ["count", blank_plots.folder, *options, "--no-learning"]))) == 0
+    with open_survey(blank_plots.folder) as survey:
+        (sheet,) = map_sheets.sheets(survey)
+        patches = list(map_sheets.patches(survey, sheet))
+        boundaries.draw(survey, "Colony", Area.rectangle(-1e4, -1e4, 2e4, 2e4), patches)
+        export_survey(survey, tmp_path / "out", ExportOptions(frozenset({"report"})))
+    surveyor.open(blank_plots.folder)
+    table = surveyor.show("summary").table
+    inside = str(sum(len(patch.dots) for patch in patches))
+    assert cells(table)["Colony (0% of it counted)", "cow"] == [inside]
+    assert "may count twice: 4.jpg" in surveyor.words()
+    pages = PdfReader(tmp_path / "out" / "report.pdf").pages
+    text = " ".join(" ".join(page.extract_text() for page in pages).split())
+    assert f"Colony (0% of it counted) 0 {inside} 0" in text and "twice: 4.jpg" in text
+    assert verify_export(tmp_path / "out").intact

@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from promview.exchange.export.package import ANSWERS, MEASURES, Row
+from promview.exchange.export.package import ANSWERS, BOUNDARIES, MEASURES, Row
 from promview.exchange.export.report.findings import Findings
-from promview.exchange.tables.answers import read_answer, read_measure
+from promview.exchange.tables.answers import BOUNDARY, boundary_answers, read_answer, read_measure
 from promview.survey.details.fields import PLOT
 from promview.survey.estimates import telling
 from promview.survey.estimates.answers import Answer
@@ -121,7 +121,13 @@ class Contents:
 
     @cached_property
     def by_groups(self) -> list[Sheet]:
-        sheets = []
+        sheets, package = [], self.findings.package
+        rows = list(package.rows(BOUNDARIES)) if BOUNDARIES in package.tables else []
+        held = boundary_answers(rows, self.measures)
+        for quantity in Quantity.TOTAL, Quantity.PER_M2:
+            if own := [each for each in held if each.quantity == quantity]:
+                heading = f"{TITLES[quantity]}, by {BOUNDARY}"
+                sheets.append(Sheet(heading, "Boundary", by_group(own, self.measures)))
         if self.findings.repeated:
             table = by_group(self.of(Quantity.TOTAL), self.measures)
             table.rows = [row[1:] for row in table.rows]

@@ -19,7 +19,7 @@ from reportlab.platypus import (
 from promview.errors import PromviewError
 from promview.exchange.export.annotated import annotate
 from promview.exchange.export.options import LICENCES, Progress, grouped
-from promview.exchange.export.package import REPORT
+from promview.exchange.export.package import OWN_GROUND, REPORT
 from promview.exchange.export.report import answers, totals, wording
 from promview.exchange.export.report.contents import Contents
 from promview.exchange.export.report.findings import SUMMED, Example, Findings
@@ -137,6 +137,10 @@ def _review(findings: Findings) -> Iterator[Flowable]:
     yield table([*heads, "Checked", "Contested, open"], rows, shares)
     if findings.repeated:
         yield text("This table accounts for the work on all visits. It is no total.", "caption")
+    elif OWN_GROUND in findings.package.tables:
+        yield text(
+            "This table is of whole photos, shared ground and all. It is no total.", "caption"
+        )
     yield Spacer(0, 10)
     reviewers = [
         [name or "No name given", period(work.days), f"{work.decisions:,}", f"{len(work.photos):,}"]

@@ -46,7 +46,7 @@ def cautions(findings: Findings) -> list[str]:
     about, total = findings.about, findings.total
     notes = [
         "Totals cover the photographed area inside the count frames. They are not population "
-        "estimates, and ground that is in two photos counts twice unless it was excluded.",
+        "estimates, and ground in two photos counts once only where they were placed together.",
         "Each table says what its intervals cover. All assume that the reviewer is right.",
     ]
     if any(row["estimate"] is None and row["photos"] for row in findings.whole):

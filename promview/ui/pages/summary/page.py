@@ -63,7 +63,7 @@ class SummaryPage(Page):
     def refresh(self) -> None:
         if self._asked != (wanted := (self._grouping, revision(self.survey))):
             self._asked = wanted
-            self._reader.read(partial(read_summary, grouping=self._grouping), self._arrived)
+            self._reader.read(partial(read_summary, wanted=self._grouping), self._arrived)
         self._draw()
 
     def stop(self) -> None:

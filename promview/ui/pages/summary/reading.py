@@ -3,6 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from promview.exchange.export.ground import BoundaryTable
+from promview.exchange.export.redaction import Redaction
+from promview.exchange.tables.answers import BOUNDARY, boundary_answers
+from promview.survey.details import overlaps
 from promview.survey.details.fields import PLOT, SITE
 from promview.survey.estimates.answers import Answer
 from promview.survey.estimates.groupings import SURVEY, Counts, Group
@@ -10,6 +14,8 @@ from promview.survey.estimates.measures import Measure
 from promview.survey.estimates.review_time import Moment, precision_history
 from promview.survey.estimates.telling import latest_round
 from promview.survey.estimates.totals import AimProgress, Totals
+from promview.survey.protection import Protection
+from promview.survey.review.decisions import Boundary
 from promview.survey.statuses import Quantity
 from promview.survey.store.summaries import Pair
 from promview.survey.survey import Survey
@@ -40,28 +46,34 @@ class Summary:
         return latest if has_most and len(rows) > _ROWS_IN_SIGHT else None
 
 
-def read_summary(survey: Survey, grouping: str | None) -> Summary:
-    """Without a grouping that the survey has, by plot or else by site, if it has those."""
-    totals = Totals(survey)
+def read_summary(survey: Survey, wanted: str | None) -> Summary:
+    """Unless a grouping is `wanted` that the survey has, by the most telling one."""
+    totals, drawn = Totals(survey), any(survey.log.live(Boundary))
     answers = totals.answers
-    grouping = next(
-        each
-        for each in (grouping, *[PLOT] * (not grouping), SITE, SURVEY)
-        if each in totals.groupings
-    )
-    assert grouping
+    groupings = list(dict.fromkeys([*totals.groupings, *[BOUNDARY] * drawn]))
+    grouping = next(g for g in (wanted or PLOT, BOUNDARY, SITE, SURVEY) if g in groupings)
+    whole, groups = ({quantity: list[Answer]() for quantity in Quantity} for _ in range(2))
+    for answer in answers.by(SURVEY, *Quantity):
+        whole[answer.quantity].append(answer)
+    if grouping not in totals.groupings:
+        rows = BoundaryTable(survey, Redaction(survey, Protection())).rows
+        own = boundary_answers(rows, answers.measures.all)
+    else:
+        own = answers.by(grouping, *Quantity) if grouping != SURVEY else []
+    for answer in own:
+        groups[answer.quantity].append(answer)
     return Summary(
-        totals.groupings,
+        groupings,
         grouping,
         answers.measures.all,
-        {each: answers.by(SURVEY, each) for each in Quantity},
-        {each: answers.by(grouping, each) if grouping != SURVEY else [] for each in Quantity},
+        whole,
+        groups,
         {
             (by, group): checks
-            for by in (() if answers.is_empty else {SURVEY, grouping})
+            for by in (() if answers.is_empty else {SURVEY, grouping} & {*totals.groupings})
             for group, checks in totals.checks(by).items()
         },
-        [*_lacking(answers.counts), *answers.notes],
+        [*overlaps.notes(survey), *_lacking(answers.counts), *answers.notes],
         totals.progress(),
         survey.summaries.corrections(),
         survey.summaries.contests(),

@@ -44,7 +44,8 @@ class Chosen:
     def groups(self, quantity: Quantity) -> list[Answer]:
         if (self.summary.grouping, quantity) == (PLOT, Quantity.PER_PLOT):
             quantity = Quantity.TOTAL
-        return [a for a in self.summary.groups[quantity] if self.round in (None, a.round)]
+        # A boundary's round is 0: its name says which flight it is on.
+        return [a for a in self.summary.groups[quantity] if a.round in (0, self.round or a.round)]
 
     @property
     def leading_round(self) -> int:
@@ -85,7 +86,7 @@ class TableTab(QWidget):
 
     def _explain(self) -> None:
         answer = self.table.answers.answer(self.table.currentIndex())
-        if answer is None or self._summary is None:
+        if answer is None or not answer.round or self._summary is None:
             self.cell.setText("")
             return
         key = answer.grouping, Group(answer.group, answer.round)
@@ -111,7 +112,9 @@ class ChartTab(QWidget):
 
     def draw(self, chosen: Chosen) -> None:
         def at_visit(answers: Sequence[Answer]) -> list[Answer]:
-            return [a for a in answers if a.round == chosen.leading_round and a.value is not None]
+            return [
+                a for a in answers if a.round in (0, chosen.leading_round) and a.value is not None
+            ]
 
         whole, measure = at_visit(chosen.whole(chosen.quantity)), chosen.plotted
         groups = [a for a in at_visit(chosen.groups(chosen.quantity)) if a.measure == measure]
