@@ -1,5 +1,6 @@
 import os
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 import cv2
@@ -120,3 +121,15 @@ def berries(tmp_path):
         return LabelledPhoto(path, path.name, xy * width, classes, np.full(xy.shape, width, float))
 
     return photo
+
+
+@pytest.fixture
+def make_link():
+    def link(path, target):
+        with suppress(OSError):
+            path.symlink_to(target)
+        if not path.is_symlink():
+            assert os.name == "nt"
+            pytest.skip("links need special rights on Windows, and Wine makes none")
+
+    return link

@@ -61,6 +61,18 @@ def test_the_wheel_holds_three_small_models(wheel):
     assert sum(sizes.values()) <= 30e6
 
 
+def test_the_wheel_carries_its_licence_and_those_of_others(wheel):
+    with zipfile.ZipFile(wheel) as contents:
+        texts = {n: contents.read(n) for n in contents.namelist() if "-info/licenses/" in n}
+        meadow = contents.read("promview/resources/models/meadow.safetensors")
+    texts = {name.partition("/licenses/")[2]: text for name, text in texts.items()}
+    assert b"the promview authors" in texts["LICENSE"]
+    assert b"Apache License" in texts["resources/backbone/LICENSE"]
+    assert b"GNU LESSER GENERAL PUBLIC LICENSE" in texts["resources/licences/LGPL-3.0.txt"]
+    assert b"meadow/photographers.txt" in meadow  # in its card
+    assert len(texts["recipes/meadow/photographers.txt"].splitlines()) > 100
+
+
 def test_the_installed_wheel_does_the_main_job_without_the_network(wheel, tmp_path):
     site, record = tmp_path / "site", tmp_path / "connections"
     install = ["install", "--quiet", "--no-deps", "--no-index", "--target", site, wheel]

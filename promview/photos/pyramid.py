@@ -51,7 +51,7 @@ class Pyramids:
         self._levels: OrderedDict[tuple[Header, int], Pixels] = OrderedDict()
         self._guard = threading.Lock()
         self._busy: WeakValueDictionary[object, threading.Lock] = WeakValueDictionary()
-        self._written = 0
+        self._written = self._decoding = 0  # files, and bytes that are on their way
 
     def thumbnail(self, path: Path, side: int = 256) -> Pixels:
         """The whole photo within a square, kept on disk for the next time."""
@@ -107,8 +107,7 @@ class Pyramids:
 
     def _level(self, header: Header, level: int) -> Vips:
         if not is_mosaic(header):
-            pixels = self._in_memory(header, level)
-            return vips().Image.new_from_memory(pixels.data, *pixels.shape[1::-1], 3, "uchar")
+            return _as_image(self._in_memory(header, level))
         size = level_size(header.size, level)
         if header.tiled and level < 2 and not cache_path(header, "levels.tif").exists():
             return whole(header, size)[:3]  # close views need not wait for the pyramid
@@ -125,14 +124,20 @@ class Pyramids:
                 held = [n for n in range(level) if (header, n) in self._levels]
                 finer = self._levels[header, held[-1]] if held else None
             size = level_size(header.size, level)
+            needed = 3 * math.prod(size)
             with self._guard:
-                self._make_room(3 * math.prod(size))
-            if finer is None:
-                pixels = read_pixels(header.path, size)
-            else:
-                pixels = resized(vips().Image.new_from_array(finer), size).numpy()
+                self._decoding += needed
+                self._make_room(self._decoding)
+            try:
+                if finer is None:
+                    pixels = read_pixels(header.path, size)
+                else:
+                    pixels = resized(_as_image(finer), size).numpy()
+            finally:
+                with self._guard:
+                    self._decoding -= needed
             with self._guard:
-                self._make_room(pixels.nbytes)  # another thread may have taken it meanwhile
+                self._make_room(self._decoding + needed)
                 self._levels[header, level] = pixels
             return pixels
 
@@ -178,6 +183,11 @@ class Pyramids:
         if self._written % _FILES_BETWEEN_TRIMS == 0:
             trim(path, self._disk_bytes)
         self._written += 1
+
+
+def _as_image(pixels: Pixels) -> Vips:
+    """Without a copy."""
+    return vips().Image.new_from_memory(pixels.data, *pixels.shape[1::-1], 3, "uchar")
 
 
 def is_mosaic(header: Header) -> bool:

@@ -65,7 +65,7 @@ def test_the_export_has_each_object_once_with_its_place(flown):
     cows = next(row for row in rows(out / "totals.csv") if row["class"] == "cow")
     assert int(cows["count"]) == truth
     assert float(cows["count_per_m2"]) == pytest.approx(truth / 2970, rel=0.08)
-    features = json.loads((out / "dots.geojson").read_text())["features"]
+    features = json.loads((out / "dots.geojson").read_text("utf-8"))["features"]
     found = to_metres(np.array([each["geometry"]["coordinates"] for each in features]), ORIGIN)
     true = to_metres(flight.lon_lat(colony(75)), ORIGIN)
     apart = np.linalg.norm(found[:, None] - true, axis=2)
@@ -80,9 +80,9 @@ def test_no_place_on_the_ground_leaves_a_protected_survey(flown, coordinates):
     out = export(flown[0], "--coordinates", coordinates)
     for path in out.iterdir():
         if path.suffix in (".csv", ".json", ".jsonl", ".geojson"):
-            assert not re.search(r'Skomer|55\.45\d\d\d|"corners": ?\[\[', path.read_text()), (
-                path.name
-            )
+            assert not re.search(
+                r'Skomer|55\.45\d\d\d|"corners": ?\[\[', path.read_text("utf-8")
+            ), path.name
     places = {(row.get("latitude"), row.get("longitude")) for row in rows(out / "dots.csv")}
     photos = {
         (row["latitude"] or None, row["longitude"] or None) for row in rows(out / "photos.csv")
@@ -93,7 +93,7 @@ def test_no_place_on_the_ground_leaves_a_protected_survey(flown, coordinates):
 @pytest.mark.parametrize("table", ["own_ground.csv", "boundaries.csv"])
 def test_verify_does_the_sum_again(flown, capsys, table):
     out = export(flown[0], "--formats")
-    lines = (out / table).read_text().splitlines(keepends=True)
+    lines = (out / table).read_text("utf-8").splitlines(keepends=True)
     lines = [line.replace(",cow,", ",cow,1") for line in lines if not line.startswith("1.jpg")]
     (out / table).write_text("".join(lines))
     write_manifest(read_manifest(out)[2])

@@ -35,8 +35,11 @@ def test_only_its_own_unedited_output_is_replaced_unasked(writer, capsys):
         assert "give --replace" in capsys.readouterr().err
         assert out.read_bytes() == content
     assert (write("--replace"), out.read_bytes()) == (0, own)
-    out.unlink()
-    out.symlink_to(out.name)
+
+
+def test_an_output_that_is_a_dead_link_is_named(writer, make_link, capsys):
+    write, out = writer
+    make_link(out, out.name)
     assert write() == 2
     assert f"{out.name} is a link that leads nowhere" in capsys.readouterr().err
 
@@ -81,9 +84,9 @@ def test_plots_and_annotated_photos_are_never_counted_and_replace_no_picture(sur
         "export photos --out link/export",
     ],
 )
-def test_a_link_that_leads_nowhere_is_named(plots, monkeypatch, capsys, words, target):
+def test_a_link_that_leads_nowhere_is_named(plots, monkeypatch, make_link, capsys, words, target):
     monkeypatch.chdir(plots.root)
-    (plots.root / "link").symlink_to(target)
+    make_link(plots.root / "link", target)
     assert run(*words.split()) == 2
     assert "link is a link that leads nowhere" in capsys.readouterr().err
     with pytest.raises(api.PromviewError, match="leads nowhere"):

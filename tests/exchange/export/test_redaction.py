@@ -147,7 +147,7 @@ def test_a_protection_changes_no_number(field_survey, export, spot_checked):
     exact, protected = export(field_survey), export(field_survey, coordinates="none")
     assert numbers(protected) == numbers(exact)
     assert verify_export(protected.folder).intact
-    lines = (protected.folder / "log.jsonl").read_text().splitlines()
+    lines = (protected.folder / "log.jsonl").read_text("utf-8").splitlines()
     assert [json.loads(line)["action"] for line in lines if "[withheld]" in line] == ["exclude"]
 
 

@@ -60,9 +60,9 @@ def test_dotdotgoose_gets_a_file_for_each_folder(tmp_path, marked_photo, home):
             decide.review_photo(survey, photo.id, [(photo.position, 5, seal)])
         write_dots(survey, tmp_path / home / "d.pnt")
         for name in names:
-            assert list(json.loads((base / name).with_name("d.pnt").read_text())["points"]) == [
-                "a.jpg"
-            ]
+            assert list(
+                json.loads((base / name).with_name("d.pnt").read_text("utf-8"))["points"]
+            ) == ["a.jpg"]
         with create_survey(folder, tmp_path / "second.promview") as second:
             import_into(second, [tmp_path / home / "d.pnt"])
             assert dots_of(second) == dots_of(survey)
@@ -77,7 +77,7 @@ def test_dotdotgoose_gets_stored_pixels(tmp_path, marked_photo):
         seal = decide.define_class(survey, "seal", "#0a0b0c")
         decide.add_dot(survey, survey.photos.page(0, 1)[0].id, *upright, seal)
         write_dots(survey, tmp_path / "dots.pnt")
-    content = json.loads((tmp_path / "dots.pnt").read_text())
+    content = json.loads((tmp_path / "dots.pnt").read_text("utf-8"))
     assert content["points"] == {"a.jpg": {"seal": [{"x": 20.5, "y": 10.5}]}}
     assert content["colors"] == {"seal": [10, 11, 12]}
 

@@ -248,9 +248,11 @@ def test_a_report_in_any_script_verifies(field_survey, export, name):
     assert verdict.intact, verdict.message
 
 
-def test_a_broken_link_among_the_photos_is_named_and_the_export_is_not_blamed(survey, export):
+def test_a_broken_link_among_the_photos_is_named_and_the_export_is_not_blamed(
+    survey, export, make_link
+):
     out, folder = export(survey), survey.folder
-    (folder / "stray.jpg").symlink_to("nowhere.jpg")
+    make_link(folder / "stray.jpg", "nowhere.jpg")
     (folder / "loop.jpg").symlink_to("loop.jpg")
     verdict = verify_export(out.folder, "", folder)
     assert verdict.intact

@@ -112,7 +112,7 @@ def test_an_export_learns_names_its_last_decision_and_verifies(fruit, tmp_path):
         0,
     ]
     assert total(counts, "frozen_count", "cow") == len(rows(out / "frozen_dots.csv")) == 36
-    (run,) = json.loads((out / "datapackage.json").read_text())["promview"]["runs"]
+    (run,) = json.loads((out / "datapackage.json").read_text("utf-8"))["promview"]["runs"]
     assert (run["learnt_to"], run["model"]["checksum"]) == (last, survey.run().card.checksum)
     assert verify_export(out).intact
 

@@ -19,7 +19,9 @@ RELEASED_LOG = Path(__file__).parents[2] / "stored" / "0.1.0" / "export" / "log.
 
 
 def test_every_released_entry_is_read_and_would_be_written_the_same():
-    entries = [read_entry(json.loads(line)) for line in RELEASED_LOG.read_text().splitlines()]
+    entries = [
+        read_entry(json.loads(line)) for line in RELEASED_LOG.read_text("utf-8").splitlines()
+    ]
     assert len({type(entry.decision) for entry in entries}) == 31
     for entry in entries:
         written = msgspec.json.decode(msgspec.json.encode(entry.decision))
