@@ -1,9 +1,10 @@
 """Whether a flight's ground counts once, and what placing its photos costs.
 
-    python benchmarks/flights.py DATA [real] [cut] [apart] [tiles] [scaling] [quadrats]
+    python benchmarks/flights.py DATA [real] [cut] [hills] [apart] [tiles] [scaling] [quadrats]
 
 real      DATA/flight with all its tags, with GPS alone and with none, through the commands
 cut       flights cut from one large picture, with turns, tilt and changing light
+hills     a longer flight over hills, with a bent lens, steep tilts and objects that stand tall
 apart     the meadow photos, of which none should be paired
 tiles     seal tiles, whose true places are known
 scaling   100 and 1,000 small photos, each in a process of its own
@@ -33,7 +34,7 @@ from promview.photos.finding import find_photos
 from promview.photos.placing import flights
 from promview.photos.placing.poses import project, to_lon_lat
 from promview.photos.placing.shots import Shot
-from promview.survey.details import placing
+from promview.survey.details import overlaps, placing
 from promview.survey.details.photo_areas import counted_areas
 from promview.survey.files.opening import open_survey
 from promview.survey.files.photo_files import describe
@@ -230,6 +231,49 @@ def cut(data: Path, scratch: Path) -> None:
             )
 
 
+def hills(data: Path, scratch: Path) -> None:
+    rng, size, focal, bend = np.random.default_rng(0), np.array([640, 480]), 450, 0.12
+    picture, truth = large_picture(data, 2700, 2700), rng.uniform(300, 2400, (400, 2))
+    pixels = np.stack(np.meshgrid(*map(range, size)), -1).reshape(-1, 2) + 0.5
+
+    def height(xy: np.ndarray) -> np.ndarray:
+        return 60 * np.sin(xy[:, 0] / 260) + 50 * np.cos(xy[:, 1] / 330 + xy[:, 0] / 700)
+
+    tops, seen = height(truth) + rng.uniform(0, 30, len(truth)), np.zeros(len(truth), bool)
+    centred = (pixels - size / 2) / size[0]
+    straight = centred * (1 + bend * (centred**2).sum(axis=1, keepdims=True)) * size[0] / focal
+    with (labels := scratch / "dots.csv").open("w") as file:
+        print("image,class,x,y", file=file)
+        for number in range(80):
+            line, place = divmod(number, 10)
+            below = (
+                700
+                + np.array([185 * line, 140 * (9 - place if line % 2 else place)])
+                + rng.normal(0, 12, 2)
+            )
+            turn = cv2.Rodrigues(np.array([0, 0, np.pi * (line % 2) + rng.normal(0, 0.25)]))[0]
+            turn = turn @ cv2.Rodrigues(np.append(rng.normal(0, 0.12, 2), 0))[0]
+            rays, ground = project(turn, straight), np.zeros_like(pixels) + below
+            for _ in range(12):
+                ground = (ground + below + rays * (focal - height(ground))[:, None]) / 2
+            source = (ground - 0.5).reshape(*size[::-1], 2).astype(np.float32)
+            photo = cv2.remap(picture, source, None, cv2.INTER_LINEAR)
+            Image.fromarray(photo).save(scratch / f"{number:02}.jpg", quality=88)
+            apart, nearest = KDTree(rays).query(
+                (truth - below) / (focal - tops)[:, None], distance_upper_bound=0.003
+            )
+            seen |= (shown := np.isfinite(apart))
+            for x, y in pixels[nearest[shown]]:
+                print(f"{number:02}.jpg,nest,{x},{y}", file=file)
+    with contextlib.redirect_stdout(io.StringIO()):
+        assert not promview(["import", str(scratch), str(labels), "--rest-empty"])
+    with open_survey(scratch) as survey:
+        print(
+            f"hills, no tags: {seen.sum()} objects total {survey.sums()['nest'][0]}",
+            *overlaps.notes(survey),
+        )
+
+
 def _scaled(data: Path, folder: Path, lines: int, along: int, gps: bool) -> float:
     size = (400, 300)
     views, extent = cut_flight(data, folder, lines, along, 0.7, gps, size)
@@ -299,7 +343,7 @@ def quadrats(data: Path, scratch: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (real, cut, apart, tiles, scaling, quadrats)}
+    parts = {part.__name__: part for part in (real, cut, hills, apart, tiles, scaling, quadrats)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from drawn_flight import METRES, SIZE, Flight, ground
@@ -56,6 +58,16 @@ def test_water_is_bridged_by_tags(tmp_path, tags, blank):
 def test_what_should_overlap_and_cannot_be_placed_is_named(tmp_path, tags, blank):
     Flight(tmp_path, tags, blank=blank)
     assert flights.place(shots_in(tmp_path)).unplaced == list(blank)
+
+
+def test_places_that_look_alike_stay_apart_by_their_gps(tmp_path):
+    Flight(tmp_path, "gps", lines=1)
+    here = shots_in(tmp_path)
+    there = [
+        replace(s, position=(s.position[0] + 0.004, s.position[1]), captured_at=None) for s in here
+    ]
+    (poses,) = flights.place(here + there).flights
+    assert poses[3].camera[0] - poses[0].camera[0] == pytest.approx(253, abs=2)
 
 
 def test_one_frame_laid_on_many_quadrats_joins_none(tmp_path):

@@ -17,7 +17,7 @@ from promview.photos.placing.shots import Shot, metres
 GPS_ERROR = 3.0  # metres, one standard deviation, without corrections from a base station
 _USUAL_FOCAL = 0.7  # 24 mm on 35 mm film
 _CELLS = 16  # of the surface's grid, along a photo
-_STEEPEST = 0.35  # the cosine of the most slanting ray that still meets the ground
+_STEEPEST = 0.2  # the cosine of the most slanting ray that still meets the ground
 
 
 def linked_poses(
@@ -109,6 +109,12 @@ def tagged_pose(
     heading, focal = _heading(index, shots, origin), tags.focal or _USUAL_FOCAL
     if heading is None or not tags.looks_down or not (near or tags.heading is not None):
         return None
+    if (
+        near
+        and (usual_tags := shots[near[0]].tags).height
+        and (not tags.height or (tags.tilt is None is not usual_tags.tilt))
+    ):
+        return None  # on the ground, or looking level
     if near:
         poses = [linked[i] for i in near]
         heights = np.array([shots[i].tags.height or np.nan for i in near])

@@ -13,12 +13,13 @@ from promview import files
 from promview.errors import PromviewError
 from promview.geometry import Point
 from promview.photos.placing import cameras
-from promview.photos.placing.layout import Layout, is_series, layouts
+from promview.photos.placing.layout import Layout, Links, is_series, layouts
 from promview.photos.placing.pairs import NEIGHBOURS, Matcher, nearest
 from promview.photos.placing.poses import Pose
 from promview.photos.placing.shots import Shot, is_flown, metres, with_tags
 
 _ONE_PLANE = 1000  # metres; photos in squares of this side that touch share an origin
+_LONGEST = 400.0  # metres of ground along a drone's photo
 _USUAL_LENGTH = 50.0  # metres of ground along a drone's photo, where nothing says
 
 
@@ -39,12 +40,12 @@ def place(shots: Sequence[Shot], progress: Callable[[int], object] = lambda read
         with tempfile.TemporaryFile(dir=files.cache_folder()) as scratch:
             matcher = Matcher(shots, scratch, progress)
             matcher.search()
-            laid = list(layouts(matcher.links, matcher.airborne))
+            laid = list(layouts(_near_by_gps(matcher), matcher.airborne))
             # A first layout shows which photos of different lines lie side by side.
             if matcher.compare(
                 p for one in laid for p in nearest(one.photos, one.places, NEIGHBOURS)
             ):
-                laid = list(layouts(matcher.links, matcher.airborne))
+                laid = list(layouts(_near_by_gps(matcher), matcher.airborne))
     except OSError as error:
         raise PromviewError(f"Cannot place the photos: {error.strerror}.") from error
     if laid and not is_tagged:
@@ -56,6 +57,23 @@ def place(shots: Sequence[Shot], progress: Callable[[int], object] = lambda read
     lost = {i for one in laid for i in one.photos} | _should_overlap(shots, poses, matcher)
     placed.unplaced = sorted(lost - poses.keys() - still)
     return placed
+
+
+def _near_by_gps(matcher: Matcher) -> Links:
+    """The links but for those between places that merely look alike."""
+    places, links = metres(matcher.shots), matcher.links
+    apart = {(i, j): float(np.linalg.norm(places[i] - places[j])) for i, j in links}
+    lengths = [
+        apart[i, j] / abs(k.shift) for (i, j), k in links.items() if j == i + 1 and not k.is_still
+    ]
+    farthest = 1.5 * min(np.median([x for x in lengths if x >= 0] or [np.inf]), _LONGEST) + 30
+    times = [shot.seconds for shot in matcher.shots]
+    # Within a few seconds nobody gets so far, and it is the GPS that errs.
+    return {
+        (i, j): k
+        for (i, j), k in links.items()
+        if not apart[i, j] > farthest or 0 < times[j] - times[i] < 10
+    }
 
 
 def _flights(
@@ -70,6 +88,8 @@ def _flights(
             on_earth[origin] |= poses
         else:
             loose.append(poses)
+    # A scrap that GPS can neither scale nor turn must not stay apart from the flight around it.
+    loose = [f for f in loose if not any(i in located and on_earth[located[i]] for i in f)]
     linked, taken = {o: dict(f) for o, f in on_earth.items()}, {i for f in loose for i in f}
     for index, origin in located.items():
         if index in taken or index in linked[origin]:

@@ -1,5 +1,6 @@
 """Which of a survey's photos are placed together, and keeping their places up to date."""
 
+import dataclasses
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -58,8 +59,7 @@ def outings(survey: Survey) -> list[Outing]:
     visit is typed for them, nor the folders of photos that have no date."""
     details, same = read_details(survey), survey.photos.pictures()
     groups: dict[tuple[object, ...], dict[str | None, list[Photo]]] = defaultdict(dict)
-    photos = survey.photos.where(Only.READ)
-    for photo in sorted(photos, key=lambda p: (p.captured_at or "", p.position)):
+    for photo in sorted(_dated(survey.photos.where(Only.READ)), key=lambda p: p.captured_at or ""):
         site, plot, visit = (folded(details.of(photo.id).get(f, "")) for f in (SITE, PLOT, VISIT))
         folder = None if visit or photo.captured_at else photo.path.rpartition("/")[0]
         files = groups[visit, site, plot, folder, bool(photo.map)]
@@ -70,6 +70,16 @@ def outings(survey: Survey) -> list[Outing]:
         for part in ([list(files.values())] if visit else _days(list(files.values())))
     )
     return [outing for outing in found if len(outing.pictures) > 1]
+
+
+def _dated(photos: list[Photo]) -> Iterator[Photo]:
+    """A photo that has lost its tags takes its time from its neighbour in the folder."""
+    times = {p.path.rpartition("/")[0]: p.captured_at for p in reversed(photos) if p.captured_at}
+    for photo in photos:
+        if photo.captured_at:
+            times[photo.path.rpartition("/")[0]] = photo.captured_at
+        time = times.get(photo.path.rpartition("/")[0])
+        yield photo if time == photo.captured_at else dataclasses.replace(photo, captured_at=time)
 
 
 def _days(pictures: list[list[Photo]]) -> Iterator[list[list[Photo]]]:

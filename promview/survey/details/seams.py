@@ -5,14 +5,22 @@ own ground of both photos, or of neither.
 """
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
+import shapely
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components, min_weight_full_bipartite_matching
+from scipy.spatial import KDTree
 
 from promview.arrays import Bools, Floats, Ints
+from promview.geometry import Point
 from promview.photos.placing.poses import Pose
 from promview.survey.review.dots import Dot, positions
+from promview.survey.review.scope import Seam
 
 RAYS = np.dtype(
     [
@@ -22,11 +30,25 @@ RAYS = np.dtype(
         ("heights", np.float32, 3),  # the lowest, likeliest and highest that the object may be at
         ("reach", np.float32),  # on the plane: by how much two rays to it may miss each other
         ("kind", np.uint32),
+        ("checked", np.bool_),
         ("inside", np.bool_),  # its photo's own ground
     ]
 )
 _TALLEST, _DEEPEST = 0.12, 0.03  # of the camera's height, above and below the surface
-_UNMATCHED = 2.0  # what it costs to leave two dots apart
+_UNMATCHED = 1.3  # what it costs to leave two dots apart
+_STRAYED = 0.08  # of a photo: how far a spare dot may be from an object, and yet be that object
+
+
+class Side(NamedTuple):
+    """One photo at a seam."""
+
+    photo: str
+    packed: bytes  # its `rays`
+    ground: Any  # its own, as shapely has it
+
+    @property
+    def rays(self) -> NDArray[np.void]:
+        return np.frombuffer(self.packed, RAYS)
 
 
 def rays(pose: Pose, dots: Sequence[Dot], inside: Bools, reach: float) -> bytes:
@@ -38,16 +60,89 @@ def rays(pose: Pose, dots: Sequence[Dot], inside: Bools, reach: float) -> bytes:
     found["heights"] = pose.heights(pose.to_ground(xy)).T + leeway
     found["reach"] = reach * pose.pixel + 3 * pose.error
     found["kind"] = [zlib.crc32(dot.class_id.encode()) for dot in dots]
+    found["checked"] = [dot.checked for dot in dots]
     return found.tobytes()
 
 
-@lru_cache(maxsize=256)
-def same_objects(first: bytes, second: bytes) -> tuple[Ints, Ints, Floats]:
-    """Pairs of `rays`, one to one: their places in each list, and where on the ground they meet."""
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
-    from scipy.spatial import KDTree
+def bends(
+    own: Side, adjacent: Sequence[Side], shown: Sequence[Point], reach: Callable[[], float]
+) -> tuple[Seam, ...]:
+    """The dots that count otherwise than the photo's outline says.
 
+    An object on the own ground of several photos counts in one of them. An object on that of none
+    counts in the photo on whose ground it stands. `shown` are dots that are `hidden` from others.
+    """
+    rays = own.rays
+    counted_elsewhere, stands_elsewhere, stands_here = np.zeros((3, len(rays)), bool)
+    for other in adjacent:
+        is_first, (here, there, met) = own.photo < other.photo, _pairs(own, other)
+        ours, theirs = rays["inside"][here], other.rays["inside"][there]
+        counted_elsewhere[here] |= theirs & ~(ours & is_first)
+        points, here = shapely.points(met[~ours & ~theirs]), here[~ours & ~theirs]
+        near, far = (shapely.distance(side.ground, points) for side in (own, other))
+        stands_elsewhere[here] |= far < near if is_first else far <= near
+        stands_here[here] |= near < rays["reach"][here] / 4
+    counts = rays["inside"] | (stands_here & ~stands_elsewhere)
+    for xy in shown:
+        counts |= (rays["xy"] == xy).all(axis=1)
+    counts &= ~counted_elsewhere
+    if not len(odd := np.flatnonzero(counts != rays["inside"])):
+        return ()
+    room = KDTree(rays["xy"]).query(rays["xy"][odd], [2])[0][:, 0] / 2
+    radii = np.minimum(room, reach()).round(1).clip(0.1)
+    found = zip(
+        rays["xy"][odd].round(2).tolist(), radii.tolist(), counts[odd].tolist(), strict=True
+    )
+    return tuple(Seam(x, y, radius, is_taken) for (x, y), radius, is_taken in found)
+
+
+def hidden(
+    own: Side, adjacent: Sequence[Side], length: float, removed: Callable[[], Floats]
+) -> list[tuple[str, float, float]]:
+    """Objects on this photo's ground that it does not show, as under a tree, but that a person
+    vouched for in two others. Each is given as the photo and dot that are to count for it.
+
+    With a spare or `removed` dot nearby, the object has moved or was refused, and is not hidden.
+    """
+    paired, seers, parts = np.zeros(len(own.rays), bool), [], [np.zeros(0, RAYS)]
+    for other in adjacent:
+        here, there, _ = _pairs(own, other)
+        paired[here], lone = True, np.delete(other.rays, there)
+        parts.append(lone[lone["checked"]])
+        seers += [other] * len(parts[-1])
+    lone, found = np.concatenate(parts), []
+    if len(lone) < 2:
+        return []
+    tree = KDTree(places := _on_ground(lone))
+    objects = connected_components(tree.sparse_distance_matrix(tree, lone["reach"].max()))[1]
+    for number in np.unique(objects[shapely.contains_xy(own.ground, *places.T)]):
+        members = np.flatnonzero(objects == number).tolist()
+        at = shapely.Point(places[members].mean(axis=0))
+        is_one = 1 < len(members) == len({seers[member].photo for member in members})
+        if is_one and own.ground.contains(at) and not lone["inside"][members].any():
+            spare = np.concatenate([_on_ground(own.rays[~paired]), removed()])
+            if not (shapely.distance(at, shapely.points(spare)) < _STRAYED * length).any():
+                nearest = min(members, key=lambda n: (seers[n].ground.distance(at), seers[n].photo))
+                x, y = lone["xy"][nearest].tolist()
+                found.append((seers[nearest].photo, x, y))
+    return sorted(found)
+
+
+def _on_ground(rays: NDArray[np.void]) -> Floats:
+    return np.asarray(rays["on_plane"] + rays["lean"] * rays["heights"][:, 1:2], float)
+
+
+def _pairs(own: Side, other: Side) -> tuple[Ints, Ints, Floats]:
+    """The same pairs, whichever of the two photos asks."""
+    if own.photo < other.photo:
+        return _same_objects(own.packed, other.packed)
+    there, here, met = _same_objects(other.packed, own.packed)
+    return here, there, met
+
+
+@lru_cache(maxsize=256)
+def _same_objects(first: bytes, second: bytes) -> tuple[Ints, Ints, Floats]:
+    """Pairs of `rays`, one to one: their places in each list, and where on the ground they meet."""
     here, there = np.frombuffer(first, RAYS), np.frombuffer(second, RAYS)
     if not (len(here) and len(there)):
         return np.zeros(0, int), np.zeros(0, int), np.zeros((0, 2))
@@ -72,7 +167,7 @@ def same_objects(first: bytes, second: bytes) -> tuple[Ints, Ints, Floats]:
     fits, count, others = missed <= 1, len(here), len(there)
     rows, columns, met = rows[fits], columns[fits], met[fits]
     # Each dot also has a partner of its own, which stands for going unmatched.
-    costs = 1 + np.rint(1000 * np.append(cost[fits], np.full(count, _UNMATCHED / 1.5)))
+    costs = 1 + np.rint(1000 * np.append(cost[fits], np.full(count, _UNMATCHED)))
     ends = np.append(rows, np.arange(count)), np.append(columns, others + np.arange(count))
     graph = csr_array((costs, np.array(ends, np.int32)), shape=(count, others + count))
     chosen = min_weight_full_bipartite_matching(graph)[1][rows] == columns

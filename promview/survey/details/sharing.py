@@ -13,16 +13,15 @@ import msgspec
 import numpy as np
 import shapely
 from msgspec import Struct, msgpack
-from scipy.spatial import KDTree
 
 from promview.arrays import Floats
 from promview.documents import folded
 from promview.geometry import Area, Point, pieces
 from promview.photos.placing.poses import Pose
 from promview.survey.details import seams
-from promview.survey.review.decisions import KeepOverlap, SetDetails, ShareGround
+from promview.survey.review.decisions import KeepOverlap, Remove, SetDetails, ShareGround
 from promview.survey.review.dots import positions
-from promview.survey.review.scope import Seam, Share
+from promview.survey.review.scope import Share
 from promview.survey.review.state import PhotoState
 from promview.survey.statuses import FileStatus
 from promview.survey.store.file import Store
@@ -73,17 +72,28 @@ def advance(store: Store, photo: str, stage: Stage, state: Callable[[], PhotoSta
     elif stage == Stage.GROUND:
         around = table.around(photo)
         ground = _ground(own, pose, around) if own.claim else None
-        dots = _rays(pose, state(), ground) if ground else None
+        dots = _rays(pose, state(), ground) if ground and ground.outlines != () else None
         table.update(photo, ground=ground and msgpack.encode(ground), dots=dots, stage=Stage.SEAMS)
         if (now := table.get(photo)) and now != own:
             touched = {other.photo for row in (own, now) for other in _adjacent(row, around)}
             table.set_back(touched, Stage.SEAMS)
     else:
-        share = _share(own, _adjacent(own, table.around(photo)), lambda: state().dots.reach)
-        table.update(
-            photo, share=(packed := share and msgspec.json.encode(share)), stage=Stage.DONE
+        adjacent = _adjacent(own, table.around(photo))
+        side, sides = _side(own), list(map(_side, adjacent))
+        found = seams.hidden(
+            side, sides, pose.pixel * max(pose.size), lambda: _removed(pose, state())
         )
-        return packed != own.share
+        if (hidden := msgpack.encode(found) if found else None) != own.hidden:
+            table.set_back((other.photo for other in adjacent), Stage.SEAMS)
+        asked = (each for row in adjacent if row.hidden for each in msgpack.decode(row.hidden))
+        shown = [(x, y) for seer, x, y in asked if seer == photo]
+        bends = seams.bends(side, sides, shown, lambda: state().dots.reach)
+        outlines = _ground_of(own.ground).outlines if own.ground else None
+        share = (
+            msgspec.json.encode(Share(outlines, bends)) if bends or outlines is not None else None
+        )
+        table.update(photo, share=share, hidden=hidden, stage=Stage.DONE)
+        return share != own.share
     return False
 
 
@@ -210,7 +220,7 @@ def _half(below: Floats, towards: Floats, length: float) -> Shape:
 def _rays(pose: Pose, state: PhotoState, ground: Ground) -> bytes:
     dots = state.dots.all()
     xy = positions(dots)
-    near = state.whole_scope.contains(xy) & (ground.outlines != ())
+    near = state.whole_scope.contains(xy)
     inside = Share(ground.outlines).contains(xy)
     if ground.outlines:
         corners, band = np.concatenate(ground.outlines), _BAND * max(pose.size)
@@ -221,7 +231,7 @@ def _rays(pose: Pose, state: PhotoState, ground: Ground) -> bytes:
 
 
 def _adjacent(own: Footprint, around: list[Footprint]) -> list[Footprint]:
-    if not (own.claim and own.dots):
+    if own.dots is None or not own.claim:
         return []
     claim, rivals = _claim_of(own.claim), _rivals(own, around)
     gaps = shapely.distance(own_ground(own), [own_ground(row) for row, _ in rivals])
@@ -229,35 +239,18 @@ def _adjacent(own: Footprint, around: list[Footprint]) -> list[Footprint]:
         row
         for (row, other), gap in zip(rivals, gaps, strict=True)
         if gap < _ADJACENT * max(claim.length, other.length)
-        and row.dots
+        and row.dots is not None
         and _overlap(*sorted((claim.wkb, other.wkb)), max(claim.slack, other.slack))
     ]
 
 
-def _share(own: Footprint, adjacent: list[Footprint], reach: Callable[[], float]) -> Share | None:
-    """An object on the own ground of several photos counts in one. An object on that of none
-    counts in the photo on whose ground it stands."""
-    rays = np.frombuffer(own.dots or b"", seams.RAYS)
-    counted_elsewhere, stands_elsewhere, stands_here = np.zeros((3, len(rays)), bool)
-    for other in adjacent:
-        is_first, theirs = own.photo < other.photo, np.frombuffer(other.dots or b"", seams.RAYS)
-        *both, met = seams.same_objects(*(own.dots, other.dots)[:: 1 if is_first else -1])
-        here, there = both[:: 1 if is_first else -1]
-        inside = rays["inside"][here]
-        counted_elsewhere[here] |= theirs["inside"][there] & ~(inside & is_first)
-        lost = ~inside & ~theirs["inside"][there]
-        points, here = shapely.points(met[lost]), here[lost]
-        ours, others = (shapely.distance(own_ground(row), points) for row in (own, other))
-        stands_elsewhere[here] |= others < ours if is_first else others <= ours
-        stands_here[here] |= ours < rays["reach"][here] / 4
-    counts = (rays["inside"] | (stands_here & ~stands_elsewhere)) & ~counted_elsewhere
-    odd, found = np.flatnonzero(counts != rays["inside"]), []
-    if len(odd):
-        room = KDTree(rays["xy"]).query(rays["xy"][odd], [2])[0][:, 0] / 2
-        for index, radius in zip(odd.tolist(), np.minimum(room, reach()).tolist(), strict=True):
-            x, y = rays["xy"][index].tolist()
-            found.append(
-                Seam(round(x, 2), round(y, 2), max(round(radius, 1), 0.1), bool(counts[index]))
-            )
-    outlines = _ground_of(own.ground).outlines if own.ground else None
-    return Share(outlines, tuple(found)) if found or outlines is not None else None
+def _side(row: Footprint) -> seams.Side:
+    return seams.Side(row.photo, row.dots or b"", own_ground(row))
+
+
+def _removed(pose: Pose, state: PhotoState) -> Floats:
+    """Where on the ground a person took a dot away."""
+    dots = [
+        dot for _, change in state.changes if isinstance(change, Remove) for dot in change.before
+    ]
+    return pose.to_ground(positions(dots))

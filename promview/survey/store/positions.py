@@ -20,12 +20,13 @@ class Stage(IntEnum):
 
 
 class Footprint(NamedTuple):
-    """A row. `details.sharing` gives the last four their meaning."""
+    """A row. `details.sharing` gives the rest their meaning."""
 
     photo: str
     claim: bytes | None
     ground: bytes | None
     dots: bytes | None
+    hidden: bytes | None
     share: bytes | None
 
 

@@ -127,7 +127,7 @@ DELETE FROM settings WHERE name = 'overlaps searched';
 CREATE TABLE footprints (
     photo TEXT PRIMARY KEY, flight TEXT NOT NULL, west REAL, south REAL, east REAL, north REAL,
     placed_by TEXT NOT NULL, on_earth INTEGER NOT NULL, stage INTEGER NOT NULL DEFAULT 1,
-    share BLOB, claim BLOB, ground BLOB, dots BLOB, pose BLOB NOT NULL
+    share BLOB, claim BLOB, ground BLOB, dots BLOB, hidden BLOB, pose BLOB NOT NULL
 );
 CREATE INDEX footprints_by_place ON footprints (flight, west, east, south, north);
 CREATE INDEX footprints_waiting ON footprints (stage, west) WHERE stage > 0;

@@ -64,6 +64,30 @@ def test_parallax_neither_doubles_nor_drops_an_object(tmp_path, height):
         assert total(survey) == truth != by_outline
 
 
+def test_an_object_that_is_hidden_from_above_counts_if_two_other_photos_show_it(tmp_path):
+    nest = np.array([[300.0, 380]])
+    sightings, _ = Flight(tmp_path).sightings(nest)
+    (x, y), sightings["1.jpg"] = sightings["1.jpg"][0], []
+    with open_survey(tmp_path) as survey:
+        dot_by_hand(survey, sightings)
+        place_survey(survey)
+        assert total(survey) == 1
+        above = survey.photos.page(1, 1)[0].id
+        moved = decide.add_dot(survey, above, x - 20, y + 10, "nest")
+        assert total(survey) == survey.photos[above].count == 1
+        decide.remove_dot(survey, above, moved.id)
+        assert total(survey) == 0
+
+
+def test_a_photo_that_lost_its_tags_joins_its_flight(blank_plots):
+    _, truth = fly(blank_plots, "gps")
+    Image.fromarray(np.asarray(Image.open(path := blank_plots.folder / "2.jpg"))).save(path)
+    with open_survey(blank_plots.folder) as survey:
+        count_survey(survey, blank_plots.choice())
+        place_survey(survey)
+        assert total(survey) == truth
+
+
 def test_ground_goes_to_the_neighbours_of_a_photo_that_cannot_count_it(flown):
     survey, truth = flown
     middle, area = survey.photos.page(1, 1)[0].id, sum(counted_areas(survey).values())

@@ -45,7 +45,7 @@ def test_a_flight_counts_once_and_is_one_map(surveyor, blank_plots, monkeypatch)
         origin = page.scene.patches[0].pose.origin
         return project(page.scene.matrix, to_metres(flight.lon_lat(np.array(places)), origin))
 
-    nest = colony(75)[14]
+    nest = colony(75)[20]
     x, y = on_map([nest])[0].astype(int).tolist()
     assert page.mosaic.pixelColor(x, y).alpha() == 255 and page.heat.pixelColor(x, y).alpha() > 100
     held = draw(surveyor, on_map([(105, 145), (392, 145), (392, 400), (105, 400)]))
