@@ -60,7 +60,7 @@ class Answers:
         """By default all but changes. Beyond the totals, only those that have a value."""
         if self.is_empty:
             return []
-        figures, found = self.figures(grouping), []
+        figures, found = self.figures(grouping), list[Answer]()
         cells = [(at, at) for at in range(len(figures.grouped.groups))]
         for quantity in wanted or [each for each in Quantity if each != Quantity.CHANGE]:
             if quantity == Quantity.CHANGE:
@@ -137,6 +137,6 @@ def _answers(
                 continue
             basis = TotalBasis.SPOT_CHECKS if is_estimated else TotalBasis.NONE
             basis = TotalBasis.FULLY_REVIEWED if is_exact else basis
-            place = grouped.grouping, name, visit, number
+            about = grouped.grouping, name, visit, number, measure, quantity
             said = value, below, above, _COVERS[cover], basis, dots
-            yield Answer(*place, measure, quantity, *said, sizes[0], sizes[1], sizes[2], since)
+            yield Answer(*about, *said, sizes[0], sizes[1], sizes[2], since)

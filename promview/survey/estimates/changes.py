@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from promview.arrays import Floats, Ints
+from promview.arrays import Bools, Floats, Ints
 from promview.confidence import between_plots
 from promview.confidence.sampling.fit import add_up
 from promview.survey.details.fields import VISIT
@@ -80,7 +80,7 @@ class Changes:
         part = np.where(figures.divides, 1, np.sqrt(share) / self.plots[:, None])
         return np.where(unchecked > 0, figures.total.counting[:, group] * part, 0)
 
-    def _by_seen(self, values: Floats) -> Floats:
+    def _by_seen(self, values: Floats | Bools) -> Floats:
         return add_up(values, self._seen, len(self._photos))
 
     def _sum(self, values: Floats) -> Floats:
@@ -109,9 +109,9 @@ class Changes:
         for first, second in sorted(wanted):
             later[first].append(second)
         pairs, uneven = [], set()
-        for plot, seen in visits.items():
-            at = {each.group: each for each in seen}
-            for pair in ((a, at[group]) for a in seen for group in later[a.group] if group in at):
+        for plot, own in visits.items():
+            at = {each.group: each for each in own}
+            for pair in ((a, at[group]) for a in own for group in later[a.group] if group in at):
                 is_even = self._is_even(*pair)
                 pairs += [pair] * (is_even or bool(pair[0].plot))
                 uneven |= set() if is_even else {plot}

@@ -5,12 +5,13 @@ from pypdf import PdfReader
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from promview.cli import main
 from promview.exchange.export.export import export_survey
 from promview.exchange.export.options import ExportOptions
 from promview.exchange.verify.verify import verify_export
 from promview.geometry import Area
+from promview.survey.counting.jobs import count_survey
 from promview.survey.details import boundaries, map_sheets
+from promview.survey.details.placing import place_survey
 from promview.survey.estimates.measures import measures
 from promview.survey.files.opening import open_survey
 from promview.survey.review import decide
@@ -112,19 +113,9 @@ def test_a_flights_boundaries_and_unplaced_photos_are_in_summary_and_report(
     surveyor, blank_plots, tmp_path
 ):
     fly(blank_plots, blank=[4])
-    file, maps = blank_plots.folder / "survey.promview", blank_plots.root / "maps"
-    options = (
-        "--densities",
-        maps,
-        "--object-size",
-        40,
-        "--survey",
-        file,
-        "--out",
-        tmp_path / "c.csv",
-    )
-    assert main(list(map(str, ["count", blank_plots.folder, *options, "--no-learning"]))) == 0
     with open_survey(blank_plots.folder) as survey:
+        count_survey(survey, blank_plots.choice())
+        place_survey(survey)
         (sheet,) = map_sheets.sheets(survey)
         patches = list(map_sheets.patches(survey, sheet))
         boundaries.draw(survey, "Colony", Area.rectangle(-1e4, -1e4, 2e4, 2e4), patches)
