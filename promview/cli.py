@@ -103,6 +103,14 @@ def _count(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="keep the frozen model's dots, whatever the survey's decisions teach",
     )
+    parser.add_argument(
+        "--find-frames",
+        action="store_true",
+        help="count inside the quadrat that is found in each photo, and leave out any without one",
+    )
+    parser.add_argument(
+        "--frame-size", metavar="SIZE", help='the frame\'s inner size, such as "50 x 50 cm"'
+    )
     _replace(parser)
     _counter(parser)
 

@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from promview.commands import examples, terminal
+from promview.commands import examples, frames, terminal
 from promview.errors import PromviewError
 from promview.exchange.outputs import check_replaceable, output
 from promview.exchange.tables.counts import write_counts
@@ -21,6 +21,7 @@ from promview.survey.counting.jobs import count_survey
 from promview.survey.counting.runs import begin_run
 from promview.survey.details import overlaps
 from promview.survey.details.placing import place_survey
+from promview.survey.details.quadrats import NO_FRAME, SIDE_UNSEEN
 from promview.survey.estimates.copies import OWN_REASONS
 from promview.survey.estimates.sums import Sums
 from promview.survey.files import opening, relinking
@@ -40,6 +41,7 @@ def run(options: Namespace) -> int:
     file = options.survey and opening.survey_file(options.survey)
     if not folder.is_dir():
         raise PromviewError(f"There is no folder at {folder}.")
+    frames.check(options)
     _check_destination(options.out, file, options.replace)
     with examples.as_model(options, keep=bool(file)) as chosen:
         return _count(chosen, folder, file)
@@ -72,6 +74,7 @@ def _count(options: Namespace, folder: Path, file: Path | None) -> int:
 
         if frame and frame != decide.common_frame(survey):
             decide.set_frame(survey, None, frame, size)
+        frames.apply(survey, options)
         if not options.examples:
             terminal.warn_of_misfit(counter.card, paths, choice.object_size)
         if skipped := find_unsupported(folder):
@@ -192,6 +195,7 @@ def _report(survey: Survey, below: str, out: Path) -> int:
         for photo in photos
         if photo.excluded is None and photo.id not in missing
     }
+    reasons |= {p.path: p.excluded for p in photos if p.excluded in (NO_FRAME, SIDE_UNSEEN)}
     return terminal.report_failures({path: why for path, why in reasons.items() if why})
 
 

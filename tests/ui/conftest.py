@@ -184,11 +184,18 @@ def learning():
 
 
 @pytest.fixture
+def finding_frames():
+    """Lets the window look for a quadrat's frame unasked, at a moment of its own."""
+
+
+@pytest.fixture
 def surveyor(qtbot, nothing_leaks, monkeypatch, request):
     """At the start page."""
     monkeypatch.setattr("promview.ui.shell.workspace.WATCH_AFTER_MS", 0)
     if "learning" not in request.fixturenames:
         monkeypatch.setattr(Learning, "busy", False)
+    soon = 0 if "finding_frames" in request.fixturenames else 10 * PATIENCE_MS
+    monkeypatch.setattr("promview.ui.pages.review.frame_panel.FIRST_SEARCH_MS", soon)
     apply_theme()
     someone = Surveyor(qtbot)
     yield someone

@@ -15,7 +15,16 @@ from promview.documents import folded
 from promview.files import data_folder
 from promview.models.cards.catalogue import BUNDLED
 from promview.photos.finding import natural_order
-from promview.survey.details.fields import AREAS, PLOT, SITE, STANDARD, VISIT, read_details
+from promview.survey.details.fields import (
+    AREAS,
+    FRAME_SIZE,
+    PLOT,
+    SITE,
+    STANDARD,
+    VISIT,
+    read_details,
+    sides_in_metres,
+)
 from promview.survey.details.visits import calendar_order
 from promview.survey.estimates.copies import OWN_REASONS
 from promview.survey.files.protecting import protection_of
@@ -165,6 +174,7 @@ class Redaction:
     def detail(self, field: str, value: str) -> str:
         """The value of a field that `shows_field`."""
         harmless = field in AREAS or (field == VISIT and _DATE_OR_NUMBER.fullmatch(value))
+        harmless = harmless or (field == FRAME_SIZE and sides_in_metres(value) is not None)
         if harmless or not value or self.protection.shows(_kind(field)):
             return self.without_paths(value)
         if not self._stand_ins[field]:

@@ -18,8 +18,9 @@ from promview.survey.survey import Survey
 
 SITE, PLOT, VISIT, AREA = "site", "plot", "visit", "frame_area_m2"
 SITE_AREA = "site_area_m2"  # of the whole site. One of its photos is enough to give it.
+FRAME_SIZE = "frame_size"  # of a quadrat, such as 50 × 50 cm. It is for photos with a frame.
 AREAS = {AREA: "Frame area (m²)", SITE_AREA: "Site area (m²)"}
-STANDARD = {SITE: "Site", PLOT: "Plot", VISIT: "Visit", **AREAS}
+STANDARD = {SITE: "Site", PLOT: "Plot", VISIT: "Visit", **AREAS, FRAME_SIZE: "Frame’s inner size"}
 _UNITS = ("", " m2", " cm2", " ha", " km2")
 SPELLINGS = {
     SITE: ("site name", "site id", "site code"),
@@ -35,6 +36,8 @@ SPELLINGS = {
 MOST_FIELDS = 100
 LONGEST_TEXT = 2000
 _SQUARE_METRES = {"": 1.0, "m2": 1.0, "sq m": 1.0, "cm2": 1e-4, "ha": 1e4, "km2": 1e6}
+_METRES = {"mm": 0.001, "cm": 0.01, "m": 1.0, "in": 0.0254, "ft": 0.3048}
+_LENGTH = rf"(\d{{0,5}}(?:[.,]\d{{1,2}}|\.\d+|\d)) ?({'|'.join(_METRES)})?"
 
 Values = Mapping[str, str]  # by field
 
@@ -163,7 +166,25 @@ def clean(field: str, typed: str) -> str:
         raise PromviewError(f"The {field} is longer than {LONGEST_TEXT:,} letters.")
     if text and field in AREAS:
         return f"{square_metres(text):.10g}"
+    if text and field == FRAME_SIZE and not sides_in_metres(text):
+        raise PromviewError(f"“{text[:40]}” is not a size with a unit, such as 50 × 50 cm or 1 m.")
     return (iso_date(text) or text) if field == VISIT else text
+
+
+def sides_in_metres(typed: str) -> tuple[float, float] | None:
+    """Of a size such as 50 × 50 cm, 0,5m x 1m or 50 cm, which is a square. None if it is none."""
+    parts = re.fullmatch(rf"{_LENGTH}(?: ?(?:[x×*]|by) ?{_LENGTH})?", folded(typed))
+    if not (parts and (unit := parts[4] or parts[2])):
+        return None
+    first = float(parts[1].replace(",", ".")) * _METRES[parts[2] or unit]
+    second = float(parts[3].replace(",", ".")) * _METRES[unit] if parts[3] else first
+    return (first, second) if first and second else None
+
+
+def frame_area(values: Values, has_frame: bool) -> float:
+    """Square metres as typed, or else by the size of a photo's frame. 0 where neither is known."""
+    sides = sides_in_metres(values.get(FRAME_SIZE, "")) if has_frame else None
+    return float(values.get(AREA) or (f"{math.prod(sides):.10g}" if sides else 0))
 
 
 def square_metres(typed: str, unit: str = "") -> float:

@@ -3,7 +3,8 @@
 from collections import defaultdict
 
 from promview.photos.coverage import GRID, Coverage
-from promview.survey.details.fields import AREA, read_details
+from promview.photos.quadrats.perspective import even_points, is_in_perspective
+from promview.survey.details.fields import AREA, FRAME_SIZE, frame_area, read_details
 from promview.survey.review.decisions import Decision, Exclude, Frame, Include
 from promview.survey.review.scope import Scope
 from promview.survey.review.state import PhotoState, on_photo
@@ -60,17 +61,20 @@ def _framed_areas(survey: Survey) -> dict[str, float]:
     """The typed area of the frame, or a GeoTIFF's own, less what is excluded or has no data."""
     details, areas = read_details(survey), {}
     maps = {photo.id: photo.georeference for photo in survey.photos.where(Only.MAPS)}
-    if not maps and AREA not in details.fields:
+    if not maps and {AREA, FRAME_SIZE}.isdisjoint(details.fields):
         return {}
     for photo_id, state in scopes(survey).items():
-        typed, place = details.of(photo_id).get(AREA), maps.get(photo_id)
+        typed, place = frame_area(details.of(photo_id), state.frame is not None), maps.get(photo_id)
         if not state.size[0] or state.lacks_frame:
             continue
         coverage, counted = survey.photos.coverage(photo_id), state.scope
-        whole = float(typed or 0) * (on_photo(state.frame, state.size) if state.frame else 1)
+        whole = typed * (on_photo(state.frame, state.size) if state.frame else 1)
         # A map knows its own scale better than an area that was typed for all photos.
         if place and AREA not in details.own.get(photo_id, {}):
             area = place.square_metres(state.whole) * _share(counted, state, coverage)
+        elif state.frame and (whole < typed or counted.excluded) and is_in_perspective(state.frame):
+            ground = even_points(state.frame)
+            area = typed * float((counted.contains(ground) & state.whole.contains(ground)).mean())
         elif typed and (counted.excluded or coverage):
             framed = _share(Scope(counted.frame), state, None)
             area = whole * _share(counted, state, coverage) / framed if framed else 0.0

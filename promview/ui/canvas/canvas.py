@@ -226,6 +226,8 @@ class PhotoCanvas(QWidget):
 
     def _nearest_on_photo(self, position: QPointF) -> Point:
         x, y = self.view.to_photo(position)
+        if self.tool and not self.tool.stays_on_photo:
+            return x, y
         return min(max(x, 0), self.camera.photo[2]), min(max(y, 0), self.camera.photo[3])
 
     def _dot_under(self, position: QPointF) -> int | None:
@@ -308,10 +310,15 @@ class PhotoCanvas(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in ARROWS:
-            steps = 60 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 6
+            way = ARROWS[Qt.Key(event.key())]
+            finely = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            by = way * (-1 if finely else -5) / self.view.scale
+            if self.tool and self.tool.nudge((by.x(), by.y())):
+                self.update()
+                return
             if self.tool:
                 self.tool.aiming = True
-            self.slide(ARROWS[Qt.Key(event.key())] * (min(self.width(), self.height()) / steps))
+            self.slide(way * (min(self.width(), self.height()) / (60 if finely else 6)))
         else:
             event.ignore()
 

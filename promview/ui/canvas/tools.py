@@ -1,22 +1,24 @@
 """What the mouse does on the canvas. A drag that no tool takes moves the photo."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QPointF
-from PySide6.QtGui import QPainter, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from promview.geometry import Area, Point
-from promview.ui.canvas.outlines import Target, draw_edge
+from promview.ui.canvas.outlines import HALO, OPEN, Spotlight, Target, draw_edge
 from promview.ui.canvas.view import View
 
 MIN_DRAG = 8  # screen points; a shorter drag was a slip of the hand
+GRIP = 22  # screen points from a corner, within which a drag takes it
 
 
 class Tool:
     """Positions are the photo's pixels."""
 
     keeps_dots = True  # from a right click
+    stays_on_photo = True
     aiming = False  # whether the keys last moved the photo, and not the mouse
 
     def takes_drag(self, start: Point, view: View) -> bool:
@@ -33,6 +35,10 @@ class Tool:
 
     def finish(self) -> None:
         """A double click, or Enter."""
+
+    def nudge(self, by: Point) -> bool:
+        """An arrow was pressed. False leaves it to move the photo."""
+        return False
 
     def draw(self, painter: QPainter, view: View) -> None:
         pass
@@ -150,6 +156,70 @@ class PolygonTool(Tool):
             draft = view.polygon(Area.of([*self._corners, self._pointer]))
             draw_edge(painter, draft, "white", dashed=True)
             painter.drawEllipse(draft.first(), MIN_DRAG / 2, MIN_DRAG / 2)
+
+
+class CornerTool(Tool):
+    """A frame whose corners can be dragged. Until it has four, a click adds one."""
+
+    stays_on_photo = False
+
+    def __init__(self, corners: Sequence[Point], changed: Callable[[], object]) -> None:
+        self.corners, self._changed = list(corners), changed
+        self.is_moved = False
+        self._least = len(corners) or 4
+        self._marked: int | None = None
+        self._held: int | None = None
+
+    @property
+    def area(self) -> Area | None:
+        return Area.of(self.corners) if len(self.corners) >= self._least else None
+
+    def takes_drag(self, start: Point, view: View) -> bool:
+        apart = [math.dist(start, corner) * view.scale for corner in self.corners]
+        self._held = apart.index(min(apart)) if apart and min(apart) < GRIP else None
+        return self._held is not None
+
+    def move(self, point: Point) -> None:
+        if self._held is not None:
+            self._put(self._held, point)
+
+    def drop(self, point: Point, view: View) -> None:
+        self.move(point)
+        self._held = None
+
+    def click(self, point: Point, view: View) -> None:
+        if self.area is None:
+            self.corners.append(point)
+            self._put(len(self.corners) - 1, point)
+
+    def mark_next(self) -> None:
+        """Each corner in turn, and then none."""
+        following = 0 if self._marked is None else self._marked + 1
+        self._marked = following if following < len(self.corners) else None
+
+    def nudge(self, by: Point) -> bool:
+        if self._marked is not None:
+            x, y = self.corners[self._marked]
+            self._put(self._marked, (x + by[0], y + by[1]))
+        return self._marked is not None
+
+    def _put(self, corner: int, point: Point) -> None:
+        self.corners[corner], self.is_moved = (round(point[0], 1), round(point[1], 1)), True
+        self._changed()
+
+    def draw(self, painter: QPainter, view: View) -> None:
+        painter.save()
+        if self.area:
+            Spotlight(self.area, OPEN, dimming=70).draw(painter, view)
+        elif self.corners:
+            draw_edge(painter, view.polygon(Area.of(self.corners)), OPEN, dashed=True)
+        for pen in QPen(HALO, 5), QPen(QColor(OPEN), 2.5):
+            painter.setPen(pen)
+            for corner in self.corners:
+                painter.drawEllipse(view.point(corner), 9, 9)
+        if self._marked is not None:
+            Target(self.corners[self._marked]).draw(painter, view)
+        painter.restore()
 
 
 def _spanning(first: Point, second: Point) -> Area:

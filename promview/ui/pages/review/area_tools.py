@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from promview.geometry import Area
 from promview.survey.counting.runs import latest_choice
+from promview.survey.details import quadrats
 from promview.survey.review import decide
 from promview.survey.review.navigator import Navigator
 from promview.survey.survey import Survey
@@ -30,6 +31,7 @@ class AreaTools(QObject):
         self.tool: Tool | None = None
         self.instruction = ""
         self.offer = Banner(flush=True)
+        self.found = Banner(flush=True)  # that the photos show a frame
         navigator.moved.connect(self._moved)
 
     @property
@@ -106,7 +108,7 @@ class AreaTools(QObject):
         if everywhere:
             decide.set_frame(self._survey, None, frame, size if all(size) else None)
         else:
-            decide.set_frame(self._survey, self._navigator.photo, frame)
+            quadrats.accept(self._survey, self._navigator.photo, frame)
         if self._navigator.region:  # it may no longer count
             self._navigator.show_photo(self._navigator.photo)
         where = "all photos" if everywhere else "this photo"

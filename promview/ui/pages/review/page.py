@@ -5,10 +5,10 @@ from functools import partial
 
 from PySide6.QtCore import QEvent
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from promview.errors import PromviewError
-from promview.geometry import Box, Point
+from promview.geometry import Area, Box, Point, around
 from promview.survey.counting.model_choice import has_model, is_undecided
 from promview.survey.learning import look_alikes
 from promview.survey.learning.hand import Hand
@@ -26,6 +26,7 @@ from promview.ui.controller import Controller
 from promview.ui.pages.page import Page
 from promview.ui.pages.review.area_tools import AreaTools
 from promview.ui.pages.review.exposure_button import exposure_button
+from promview.ui.pages.review.frame_panel import FramePanel
 from promview.ui.pages.review.heatmap_bar import HeatmapBar
 from promview.ui.pages.review.photo_list import PhotoList
 from promview.ui.pages.review.photo_view import PhotoView
@@ -39,12 +40,13 @@ SAVE_PLACE_MS = 60  # soon, but after the next region has been drawn
 SAVE_VIEW_MS = 1000  # not in the middle of a gesture
 _HEATMAP = "heatmap"  # the survey's setting
 FRAME_ACTIONS = (
-    "draw_rectangle",
-    "draw_polygon",
-    "type_frame",
-    "frame_all",
-    "remove_frame",
-    "remove_frames",
+    "find_frames",
+    "area_tools.draw_rectangle",
+    "area_tools.draw_polygon",
+    "area_tools.type_frame",
+    "area_tools.frame_all",
+    "area_tools.remove_frame",
+    "area_tools.remove_frames",
 )
 
 
@@ -65,6 +67,8 @@ class ReviewPage(Page):
         self.pointing = controller.pointing
         self.sidebar = Sidebar(survey, self.editor, controller.actions)
         self.pointing_panel = PointingPanel(self.pointing, controller.actions)
+        self.frame_panel = FramePanel(survey, navigator, controller.actions)
+        self.framing = self.frame_panel.framing
         self._sides, self._example_tool = QStackedWidget(), ExampleTool(self._pointed)
         self.magnifying = False
         self._version = -1  # the controller's, when this page last caught up
@@ -79,14 +83,19 @@ class ReviewPage(Page):
         )
         self.heatmap_bar.changed.connect(self._heatmap_changed)
         self.photos.chosen.connect(navigator.show_photo)
+        self.area_tools.tool_changed.connect(self.framing.end)
         self.area_tools.tool_changed.connect(self._draw)
         self.area_tools.said.connect(controller.said)
         self.area_tools.dialog_made.connect(controller.open_dialog)
         self.area_tools.count_wanted.connect(controller.count_again)
         controller.banner_made.emit(self.area_tools.offer, True)
+        controller.banner_made.emit(self.area_tools.found, False)
         self._densities.loaded.connect(self._density_loaded)
         navigator.moved.connect(self._moved)
         self.pointing.updated.connect(self._pointing_updated)
+        self.frame_panel.changed.connect(self._framing_changed)
+        self.framing.noticed.connect(self._frames_noticed)
+        self.framing.said.connect(controller.say)
         self.editor.updated.connect(self._marked_changed)
         self.editor.said.connect(controller.say)
         controller.news_changed.connect(self._news_changed)
@@ -135,6 +144,8 @@ class ReviewPage(Page):
         self.sidebar.refresh(photo)
         if self.pointing.active:
             self.pointing_panel.refresh()
+        if self.framing.active:
+            self.frame_panel.refresh()
         self._prefetcher.start()
 
     def hand(self) -> Hand:
@@ -148,6 +159,7 @@ class ReviewPage(Page):
         self._densities.empty()
         self.photos.stop()
         self.sidebar.stop()
+        self.frame_panel.stop()
         self._flush_view()
 
     # Actions
@@ -158,6 +170,8 @@ class ReviewPage(Page):
         elif self.photos.find_text.hasFocus():
             self.photos.step(1)
             self.setFocus()
+        elif self.framing.active:
+            self.frame_panel.accept()
         elif not self.pointing.active:
             self.go_on()
         elif self.pointing_panel.name.hasFocus():
@@ -184,10 +198,23 @@ class ReviewPage(Page):
     def cancel(self) -> None:
         if self.area_tools.tool:
             self.area_tools.cancel_tool()
+        elif self.framing.active:
+            self.framing.decline()
         elif not self.photos.find_text.hasFocus():
             self.pointing.cancel()
             self.editor.deselect()
         self.setFocus()
+
+    def skip(self) -> None:
+        (self.framing if self.framing.active else self.navigator).skip()
+
+    def mark_next(self) -> None:
+        (self.frame_panel.tool or self.editor).mark_next()
+        self.canvas.update()
+
+    def find_frames(self) -> None:
+        self.pointing.cancel()
+        self.framing.begin()
 
     def add_dot(self) -> None:
         """Add a dot without the mouse: at the region's peak, or in the middle of the view."""
@@ -195,6 +222,9 @@ class ReviewPage(Page):
         middle = (left + right) / 2, (top + bottom) / 2
         if self.pointing.active:
             self._pointed(middle, None)
+        elif self.frame_panel.tool:
+            self.frame_panel.tool.click(middle, self.canvas.view)
+            self.canvas.update()
         else:
             self.editor.add_dot(self.editor.free_place() or middle)
 
@@ -261,6 +291,7 @@ class ReviewPage(Page):
             self.area_tools.offer.hide()
             if not event.spontaneous():
                 self.pointing.cancel()
+                self.framing.end()
             self._flush_view()
         return super().event(event)
 
@@ -268,7 +299,7 @@ class ReviewPage(Page):
 
     def _lay_out(self) -> None:
         actions = self.controller.actions
-        frame_actions = [actions[f"review.area_tools.{name}"] for name in FRAME_ACTIONS]
+        frame_actions = [actions[f"review.{name}"] for name in FRAME_ACTIONS]
         frame = menu_button("frame", "Count frame", frame_actions)
         runs = "review.area_tools.set_scale", "review.switch_magnifier", "review.fit"
         buttons = exposure_button(), frame, *(tool_button(actions[run]) for run in runs)
@@ -278,6 +309,7 @@ class ReviewPage(Page):
         middle.setStretchFactor(self.view, 1)
         self._sides.addWidget(self.sidebar)
         self._sides.addWidget(self.pointing_panel)
+        self._sides.addWidget(self.frame_panel)
         left, right = panel("left", column(self.photos)), panel("right", column(self._sides))
         left.setFixedWidth(244)
         right.setFixedWidth(340)
@@ -295,8 +327,35 @@ class ReviewPage(Page):
     def _pointed(self, at: Point, width: float | None) -> None:
         self.pointing.point(self.navigator.photo, at, width)
 
+    def _frames_noticed(self) -> None:
+        busy = self.pointing.active or self.area_tools.tool or self.editor.marked
+        if self.isVisible() and self.framing.is_first_thing and not busy:
+            self.find_frames()
+        else:
+            offers = [("Find it in each photo", self.controller.show_frames)]
+            self.area_tools.found.say("These photos show a quadrat’s frame.", offers=offers)
+
+    def _framing_changed(self) -> None:
+        tool = self.frame_panel.tool
+        self.area_tools.found.hide()
+        self._sides.setCurrentWidget(self._side)
+        if tool is not self.canvas.tool:
+            self._draw()
+            if self.isVisible() and not self.frame_panel.size_field.hasFocus():
+                self.setFocus()
+            if tool:  # with room to drag a corner that lies at or beyond the photo's edge
+                reach = Area.of([*tool.corners, *self.navigator.state.whole.corners]).box
+                self.canvas.zoom_to(around(reach, 0, 0.03 * (reach[2] - reach[0])))
+
+    @property
+    def _side(self) -> QWidget:
+        idle = self.frame_panel if self.framing.active else self.sidebar
+        return self.pointing_panel if self.pointing.active else idle
+
     def _pointing_updated(self) -> None:
-        side = self.pointing_panel if self.pointing.active else self.sidebar
+        if self.pointing.active:
+            self.framing.end()
+        side = self._side
         if side is not self._sides.currentWidget():
             self.setFocus()
             self._sides.setCurrentWidget(side)
@@ -350,6 +409,7 @@ class ReviewPage(Page):
     def _history_moved(self, entries: list[Entry[Decision]]) -> None:
         if self.isVisible():
             self.navigator.follow(entries)
+            self.framing.catch_up()
 
     def _heatmap_changed(self) -> None:
         self._save_timer.start(SAVE_VIEW_MS)
@@ -365,7 +425,8 @@ class ReviewPage(Page):
 
     def _draw(self) -> None:
         had_no_photo = self.canvas.photo is None
-        tool = self.area_tools.tool or (self._example_tool if self.pointing.active else None)
+        tool = self.area_tools.tool or self.frame_panel.tool
+        tool = tool or (self._example_tool if self.pointing.active else None)
         self._marked_as_changed = changed = self._changed_here()
         self.view.draw(changed, tool, self.area_tools.instruction, self.magnifying)
         if had_no_photo and self.canvas.photo:

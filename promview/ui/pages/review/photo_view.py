@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from promview.arrays import Floats
 from promview.geometry import Area, Point
+from promview.survey.details.quadrats import pixel_width
 from promview.survey.learning.hand import Hand
 from promview.survey.review.editor import Editor
 from promview.survey.survey import Survey
@@ -108,6 +109,8 @@ class PhotoView(QWidget):
 
     def _show_values(self, point: Point | None) -> None:
         text = f"{point[0]:.0f}, {point[1]:.0f}" if point else ""
+        if point and (width := pixel_width(self._survey, self._navigator.photo, point)):
+            text += f"   ·   {width:.2g} mm a pixel"
         if point and (heat := self._heat(MapKind.PROMINENCE, np.zeros((0, 2)))):
             names = self._survey.class_table.names()
             channels = [names[each] for each in self._navigator.state.model_classes]

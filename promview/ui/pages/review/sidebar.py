@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
+from promview.photos.quadrats.found import is_cut
 from promview.survey.counting.model_choice import has_model, is_undecided
 from promview.survey.estimates.intervals import bases_in_words
 from promview.survey.review import queue
@@ -28,7 +29,7 @@ class Sidebar(QWidget):
         self._survey, self._editor, self._navigator = survey, editor, editor.navigator
         self.confirm = ActionButton(actions["review.confirm"], "Confirm", primary=True)
         self.unsure = ActionButton(actions["review.editor.mark_unsure"], "Unsure")
-        self.skip = ActionButton(actions["review.navigator.skip"], "Skip")
+        self.skip = ActionButton(actions["review.skip"], "Skip")
         self.whole = ActionButton(actions["review.editor.review_photo"], "Photo is fully reviewed")
         self.region = RegionPanel(self.confirm, self.unsure, self.skip)
         self.hint = ElidedLabel(role="small")
@@ -153,6 +154,9 @@ class Sidebar(QWidget):
             basis = photo.excluded or survey.why_no_count(photo) or ""
         elif unseen := [each.name for each in classes if each.id not in tallies]:
             basis += f" Nobody has looked for {', '.join(unseen)} here."
+        state = survey.state(photo.id)
+        if state.frame and is_cut(state.frame, state.size):
+            basis = f"The photo’s edge cuts the frame, so only part of it is counted. {basis}"
         self.basis.setText(basis.strip())
         reading = self._totals.reading
         here, overall = [], []
