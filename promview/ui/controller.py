@@ -55,6 +55,8 @@ DESCRIPTIONS = {
     decisions.DefineMeasure: "changing a group, ratio or value",
     decisions.DropClass: "dropping a class",
     decisions.SwitchLearning: "switching learning",
+    decisions.SplitGroup: "splitting a group",
+    decisions.JoinGroups: "joining groups",
     decisions.Exclude: "leaving something out",
 }
 
@@ -64,6 +66,7 @@ class Controller(QObject):
     history_moved = Signal(object)  # the entries that were just undone or redone
     place_wanted = Signal(str, object)
     crops_wanted = Signal(str, object)  # a heading, and what reads the crops from a Survey
+    groups_wanted = Signal(str)  # a class's id
     news_changed = Signal()  # `followed` is another
     page_wanted = Signal(str)
     said = Signal(str)
@@ -174,6 +177,14 @@ class Controller(QObject):
     def show_crops(self, heading: str, read: Callable[[Survey], list[Crop]]) -> None:
         self.show_page("grid")
         self.crops_wanted.emit(heading, read)
+
+    def show_frames(self) -> None:
+        self.show_page("review")
+        self.actions["review.find_frames"].trigger()
+
+    def show_groups(self, class_id: str) -> None:
+        self.show_page("grid")
+        self.groups_wanted.emit(class_id)
 
     @property
     def can_undo(self) -> bool:

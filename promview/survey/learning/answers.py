@@ -81,7 +81,9 @@ def said_of(
             new = (row for row in named if row < len(xy) and np.isnan(when[row]))
             shown |= {row: stood.get(row) for row in new if row in stood or change.complete}
         when[named] = datetime.fromisoformat(at).timestamp()
-        asked[named] |= change.complete or isinstance(change, Confirm)
+        # A group's name that learning had guessed says nothing of the finder's errors at large.
+        confirmed = isinstance(change, Confirm) and change.after[0].class_id in classes
+        asked[named] |= change.complete or confirmed
 
     answered = np.flatnonzero(~np.isnan(when))
     labels = {rows[dot.id]: dot.class_id for dot in reviewed.dots}

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
+from promview.arrays import Floats
 from promview.survey.learning.refitting import Refitting
 from promview.survey.review.decisions import Change
 from promview.survey.survey import Survey
@@ -18,9 +19,10 @@ class CatchingUp:
         from promview.survey.learning.worker import Worker  # too slow for launch
 
         self._survey, self._refitting, self._worker = survey, Refitting(survey), Worker()
+        self.wanted: dict[str, Floats] = {}  # places by photo, to be described before all else
 
     def catch_up(self, *, dots_only: bool = False, progress: Progress | None = None) -> None:
-        steps, reply = self._refitting.steps(dots_only), None
+        steps, reply = self._refitting.steps(dots_only, self.wanted), None
         with suppress(StopIteration):
             while True:
                 task = steps.send(reply)

@@ -5,6 +5,7 @@ from concurrent.futures import Future
 from functools import cache, partial
 from typing import Any
 
+from promview.arrays import Floats
 from promview.errors import PromviewError
 from promview.events import Event
 from promview.processes import Send
@@ -34,6 +35,7 @@ class Learning:
         self._counting.progressed.connect(self._make_room)
         self._lent: tuple[Describing, Future[Any]] | None = None
         self._has_torch = False
+        self.wanted: dict[str, Floats] = {}  # places by photo, to be described before all else
         self.followed: Event[Followed] = Event()  # all since the last answer, as it grows
         self.failed: Event[str] = Event()  # then it rests until the next answer
         self._child: worker.Worker | None = None
@@ -49,6 +51,8 @@ class Learning:
         """Whether any photo may still lag behind the answers."""
         lesson = self._refitting.lesson
         resting = self._closed or (bool(lesson) and lesson == self._failed_at)
+        if self.wanted and not self._closed:
+            return True
         return not resting and (bool(self._steps) or self._seen != (lesson, self._in_hand()))
 
     def is_behind(self, photo: str) -> bool:
@@ -62,7 +66,7 @@ class Learning:
         reply = None
         if self._steps is None:
             self._seen = self._refitting.lesson, self._in_hand()
-            self._steps = self._refitting.steps()
+            self._steps = self._refitting.steps(wanted=self.wanted)
         elif self._lent:
             lent, errand = self._lent
             if not errand.done():
@@ -84,6 +88,7 @@ class Learning:
             self._steps = None
         except PromviewError as error:
             self._failed_at = self._refitting.lesson
+            self.wanted.clear()
             self._start_afresh()
             self.failed.emit(str(error))
         else:

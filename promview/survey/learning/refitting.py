@@ -7,6 +7,7 @@ from collections.abc import Callable, Generator, Mapping
 from operator import methodcaller
 from typing import Any
 
+from promview.arrays import Floats
 from promview.confidence.learning.opinion import Opinion
 from promview.confidence.proposal import Proposal
 from promview.events import Event
@@ -66,8 +67,16 @@ class Refitting:
                 self._lesson = digest_of([run.id, sample, [entry.id for entry in last]])[:16]
         return self._lesson
 
-    def steps(self, dots_only: bool = False) -> Steps:
-        """Ends when all is done, or when the lesson changes. `dots_only` neglects the queue."""
+    def steps(self, dots_only: bool = False, wanted: dict[str, Floats] | None = None) -> Steps:
+        """Ends when all is done, or when the lesson changes. `dots_only` neglects the queue.
+
+        Places that are `wanted`, by photo, are described first and taken out of it.
+        """
+        while wanted:
+            (photo, xy), lesson = next(iter(wanted.items())), self.lesson
+            yield from self._describe(photo, Undescribed(xy), lesson)
+            if self.lesson == lesson:
+                wanted.pop(photo, None)
         lesson, run = self.lesson, self._survey.run()
         kept = run.id if run and lesson else ""
         if self._tidied != kept:
@@ -76,7 +85,7 @@ class Refitting:
         if not (run and lesson):
             return
         judged, behind = 0, self._results.count_behind(run.id, lesson)
-        while self.lesson == lesson:
+        while self.lesson == lesson and not wanted:
             hand = self._in_hand()
             if not (photos := self._next(run, hand)):
                 return

@@ -142,6 +142,18 @@ class SwitchLearning(Decision, frozen=True, tag="learning"):
     on: bool = field(name="on")
 
 
+class Regroup(Decision, frozen=True):
+    """Changes no dot, only which look-alikes are shown together. It is logged to be undone."""
+
+    class_id: str = field(name="class_id")
+
+
+class SplitGroup(Regroup, frozen=True, tag="split group"): ...
+
+
+class JoinGroups(Regroup, frozen=True, tag="join groups"): ...
+
+
 class SetDetails(Decision, frozen=True, tag="details"):
     values: dict[str, str] = field(name="values")  # empty text clears a field
 

@@ -1,6 +1,7 @@
-"""Grid review: fix the odd crops of a class, and confirm the rest with one key."""
+"""Grid review: fix a class's odd crops and confirm the rest with one key, or name its groups."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -8,13 +9,15 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QTabBar
 
 from promview.geometry import Box, around
+from promview.survey.groups.groups import UNNAMED, Groups
 from promview.survey.learning.hand import Hand
 from promview.survey.review import grid
-from promview.survey.review.decisions import Decision
+from promview.survey.review.decisions import Decision, Redo, Undo
 from promview.survey.review.grid import PAGE_LENGTH, Crop
 from promview.survey.store.log import Entry
 from promview.survey.survey import Survey
 from promview.ui.controller import Controller
+from promview.ui.pages.grid.naming import Naming
 from promview.ui.pages.grid.sheet import CropSheet, Tile, picture
 from promview.ui.pages.page import Page
 from promview.ui.widgets import ElidedLabel, column, escape_mnemonics, panel, row, swatch
@@ -35,6 +38,8 @@ class GridPage(Page):
         self._reader = controller.reader(self)
         self._steps: dict[str, list[Crop]] = {}  # the page on which each step was taken
         self._edited = False
+        self._grouped = {UNNAMED}  # the classes that are shown in groups
+        self._places: list[int] = []  # of each tile's crop; one whose photo has gone has none
         # Crops that the review page asked for, in place of a class's: those still to be shown.
         self._asked: list[Crop] | None = None
         self.heading = ElidedLabel(role="heading")
@@ -46,29 +51,54 @@ class GridPage(Page):
         self.classes.setDrawBase(False)
         self.classes.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         actions = controller.actions
+        self.naming = Naming(
+            self.survey, controller.files, actions, controller.reader, controller.learning.wanted
+        )
+        self._side = panel("left", column(self.naming))
+        self._side.setFixedWidth(244)
+        self._switch = ActionButton(actions["grid.switch_groups"], "Sort into groups")
+        self._confirm = ActionButton(actions["grid.confirm"], "Confirm the page", primary=True)
         buttons = (
             ActionButton(actions["grid.open_photo"], "Open in photo"),
             ActionButton(actions["grid.mark_unsure"], "Unsure"),
             ActionButton(actions["grid.remove"], "Remove"),
-            ActionButton(actions["grid.confirm"], "Confirm the page", primary=True),
+            self._confirm,
         )
         foot = row(self.hint, *buttons)
         foot.setStretch(0, 1)
         foot.setContentsMargins(12, 6, 12, 6)
-        top = row(self.classes, self.heading, None, self._back)
+        top = row(self.classes, self.heading, None, self._switch, self._back)
         top.setContentsMargins(8, 0, 8, 0)
-        layout = column(top, self.sheet, panel("foot", foot), gap=0)
-        layout.setStretchFactor(self.sheet, 1)
+        middle = row(self._side, self.sheet, gap=0)
+        layout = column(top, middle, panel("foot", foot), gap=0)
+        layout.setStretchFactor(middle, 1)
         self.setLayout(layout)
         self.main_control = self.sheet
         self.classes.currentChanged.connect(self._class_chosen)
         self.sheet.opened.connect(self.open_photo)
+        self.naming.changed.connect(self._groups_changed)
+        self.naming.turned.connect(self._group_turned)
+        self.naming.said.connect(controller.say)
+        controller.changed.connect(self.naming.note)
+        controller.groups_wanted.connect(self._show_groups_of)
         controller.crops_wanted.connect(self._show_asked)
         controller.history_moved.connect(self._history_moved)
 
     @property
     def has_crops(self) -> bool:
         return bool(self.crops)
+
+    @property
+    def is_grouped(self) -> bool:
+        return self._asked is None and self.class_id in self._grouped
+
+    @property
+    def groups(self) -> Groups | None:
+        return self.naming.groups if self.is_grouped else None
+
+    @property
+    def has_groups(self) -> bool:
+        return bool(self.groups and self.crops)
 
     def refresh(self) -> None:
         survey, classes = self.survey, self.survey.classes
@@ -78,8 +108,7 @@ class GridPage(Page):
         keys = ", ".join(f"{each.key} {each.name}" for each in classes if each.key)
         self.hint.setText(f"Pick any odd one, and remove it or give its class: {keys}.")
         if self._asked is not None:
-            tiles = [tile for crop in self.crops if (tile := self._tile(crop))]
-            self.sheet.show_tiles(tiles, "" if tiles or self._reader.busy else NONE_LEFT)
+            self._show_tiles("" if self._reader.busy else NONE_LEFT)
             return
         waiting, ids = grid.waiting(survey), [each.id for each in classes]
         if self.class_id not in ids:
@@ -96,19 +125,81 @@ class GridPage(Page):
             self.classes.setTabIcon(position, swatch(each.colour))
         self.classes.setCurrentIndex(ids.index(self.class_id) if self.class_id else -1)
         self.classes.blockSignals(False)
+        if self.class_id and self.is_grouped:
+            self._refresh_groups(self.class_id)
+            return
         if not all(grid.is_current(survey, crop) for crop in self.crops):
             self.crops = []
         if not self.crops and self.class_id in waiting and not self._reader.busy:
             self._turn_page()
         done = "Every dot of this class has been judged." if classes else "Nothing is counted yet."
-        tiles = [tile for crop in self.crops if (tile := self._tile(crop))]
-        self.sheet.show_tiles(tiles, "" if tiles or self.class_id in waiting else done)
+        self._show_tiles("" if self.class_id in waiting else done)
+
+    def _refresh_groups(self, class_id: str) -> None:
+        sorting = self.naming.sorting
+        if not (sorting and sorting.class_id == class_id and self.controller.counting.is_running()):
+            self.naming.sort(class_id)
+        assert self.naming.sorting
+        self.crops = self.groups.crops if self.groups else []
+        self.naming.refresh()
+        self._show_tiles("There are none." if self.groups else self.naming.sorting.progress)
+
+    def _show_tiles(self, if_none: str) -> None:
+        tiles = {place: self._tile(crop) for place, crop in enumerate(self.crops)}
+        if groups := self.groups:
+            names = self.survey.class_table.names()
+            for place, tile in tiles.items():
+                if tile and groups.is_taken_out(place):
+                    tiles[place] = replace(tile, changed=True, caption="taken out")
+                elif tile and not tile.changed:
+                    dot = self.crops[place].dot
+                    name = names[dot.class_id] + "?" * (not dot.checked)
+                    tiles[place] = replace(tile, caption=name * (dot.class_id != self.class_id))
+        self._places = [place for place, tile in tiles.items() if tile]
+        self.sheet.show_tiles([*filter(None, tiles.values())], "" if self._places else if_none)
+        self._side.setVisible(self.is_grouped)
+        self._confirm.setVisible(not self.is_grouped)
+        self._switch.setVisible(self._asked is None and self.class_id is not None)
+        self._switch.setText("Show the doubtful first" if self.is_grouped else "Sort into groups")
 
     def hand(self) -> Hand:
         return Hand.of_crops([*self.crops, *(self._asked or ())])
 
     def go_back(self) -> None:
-        self.controller.show_page("review")
+        if self.naming.name.hasFocus():
+            self.sheet.setFocus()
+        else:
+            self.controller.show_page("review")
+
+    def switch_groups(self) -> None:
+        if self.class_id:
+            self._grouped ^= {self.class_id}
+            self._show_class(self.class_id)
+
+    def take_out(self) -> None:
+        if self.groups:
+            self.groups.take_out(self._picked)
+            self.refresh()
+
+    def split(self) -> None:
+        if self.groups:
+            self.groups.split(self._picked if len(self._picked) > 1 else ())
+            self.naming.turn()
+
+    def join(self) -> None:
+        if self.groups:
+            self.groups.join(self.naming.list.picked)
+            self.naming.turn()
+
+    def step_group(self, by: str) -> None:
+        self.naming.step(by)
+
+    def paste_species(self) -> None:
+        from promview.ui.dialogs.species_list import SpeciesListDialog
+
+        dialog = SpeciesListDialog(self, self.survey)
+        dialog.accepted.connect(self.naming.offer_names)
+        self.controller.open_dialog(dialog)
 
     def hideEvent(self, event: QHideEvent) -> None:
         if self._asked is not None and not event.spontaneous():
@@ -116,6 +207,7 @@ class GridPage(Page):
 
     def stop(self) -> None:
         self._reader.stop()
+        self.naming.stop()
 
     def showEvent(self, event: QShowEvent) -> None:
         """Review elsewhere may have settled these crops, but a page that was begun is kept."""
@@ -140,10 +232,14 @@ class GridPage(Page):
         if any(tile.picture() is None and not tile.failure for tile in tiles):
             self.controller.say("The crops are still loading.")
             return
-        seen = [crop for crop, tile in zip(self.crops, tiles, strict=True) if not tile.failure]
-        if not seen:
-            self.controller.say(tiles[0].failure or "")
+        places = [place for place, t in zip(self._places, tiles, strict=True) if not t.failure]
+        if not places:
+            self.controller.say((tiles[0].failure or "") if tiles else "Their photos are missing.")
             return
+        if self.is_grouped:
+            self.naming.give_name(places)
+            return
+        seen = [self.crops[place] for place in places]
         with self.survey.step() as step:
             grid.confirm(self.survey, seen)
         self._steps[step], self.crops = self.crops, []
@@ -158,8 +254,9 @@ class GridPage(Page):
 
     def open_photo(self) -> None:
         self._edited = True
-        crop = self.crops[self.sheet.at]
-        self.controller.show_place(crop.photo, _box(crop, 2 * self._crop_width))
+        if self._places:
+            crop = self.crops[self._places[self.sheet.at]]
+            self.controller.show_place(crop.photo, _box(crop, 2 * self._crop_width))
 
     def step_class(self, by: str) -> None:
         self.classes.setCurrentIndex(
@@ -176,8 +273,12 @@ class GridPage(Page):
     def _crop_width(self) -> float:
         return float(self.survey.setting(CROP_WIDTHS, {}).get(self.class_id, CROP_WIDTH))
 
+    @property
+    def _picked(self) -> list[int]:
+        return [self._places[tile] for tile in self.sheet.selected]
+
     def _selected(self) -> list[Crop]:
-        return [self.crops[place] for place in self.sheet.selected]
+        return [self.crops[place] for place in self._picked]
 
     def _judge(self, class_id: str | None) -> None:
         if self.crops:
@@ -186,14 +287,33 @@ class GridPage(Page):
             self._edit_made(step)
 
     def _edit_made(self, step: str) -> None:
-        self._steps[step], self._edited = self.crops, True
+        if self.groups:
+            self.groups.catch_up(self._selected())
+        else:
+            self._steps[step], self._edited = self.crops, True
         self.sheet.go_to(self.sheet.at)
 
     def _class_chosen(self, position: int) -> None:
-        self._asked = None
-        self.class_id, self.crops = self.survey.classes[position].id, []
+        self._show_class(self.survey.classes[position].id)
+
+    def _show_class(self, class_id: str) -> None:
+        self.class_id, self.crops, self._asked = class_id, [], None
         self._turn_page()
         self.refresh()
+        self.sheet.go_to(0)
+
+    def _show_groups_of(self, class_id: str) -> None:
+        self._grouped.add(class_id)
+        self._show_class(class_id)
+
+    def _groups_changed(self) -> None:
+        if self.isVisible() and self.is_grouped:
+            self.refresh()
+            self.controller.actions_outdated.emit()
+
+    def _group_turned(self) -> None:
+        self._groups_changed()
+        self.sheet.go_to(0)
 
     def _show_asked(self, heading: str, read: Callable[[Survey], list[Crop]]) -> None:
         self._asked, self.crops = [], []
@@ -210,12 +330,12 @@ class GridPage(Page):
             self.controller.actions_outdated.emit()
 
     def _turn_page(self) -> None:
-        if class_id := self.class_id:
+        if (class_id := self.class_id) and not self.is_grouped:
             work = partial(grid.page, class_id=class_id, length=2 * PAGE_LENGTH)
             self._reader.read(work, partial(self._arrived, class_id), at_once=True)
 
     def _arrived(self, class_id: str, crops: list[Crop]) -> None:
-        if class_id != self.class_id or self.crops or self._asked is not None:
+        if class_id != self.class_id or self.crops or self._asked is not None or self.is_grouped:
             return
         self.crops, self._edited = crops[:PAGE_LENGTH], False
         self.refresh()
@@ -227,7 +347,13 @@ class GridPage(Page):
 
     def _history_moved(self, entries: list[Entry[Decision]]) -> None:
         """Go back to the page that an undo or redo changed."""
-        if crops := self._steps.get(entries[0].step):
+        was_undone = bool(self.survey.log.latest(1, Undo, Redo)[0].is_a(Undo))
+        if (groups := self.naming.groups) and groups.go_through_history(
+            entries[0].step, was_undone
+        ):
+            self._show_groups_of(groups.class_id)
+            self.naming.turn()
+        elif crops := self._steps.get(entries[0].step):
             self.crops, self.class_id, self._edited = crops, crops[0].dot.class_id, True
             self.refresh()
             self.sheet.go_to(self.sheet.at)

@@ -5,7 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+)
 from PySide6.QtWidgets import QWidget
 
 from promview.geometry import Box
@@ -62,6 +71,8 @@ class CropSheet(QWidget):
 
     def show_tiles(self, tiles: Sequence[Tile], notice: str = "") -> None:
         self.tiles, self._notice = tiles, notice
+        if max([self.at, *self._also]) >= len(tiles) > 0:
+            self.go_to(self.at)
         self.update()
 
     def go_to(self, place: int, extend: bool = False) -> None:
@@ -69,6 +80,10 @@ class CropSheet(QWidget):
         span = range(min(place, self.at), max(place, self.at) + 1)
         self._also = self._also.union(span) if extend else set()
         self.at = place
+        self.update()
+
+    def pick_all(self) -> None:
+        self._also = set(range(len(self.tiles)))
         self.update()
 
     def place(self, position: int) -> QRectF:
@@ -148,7 +163,9 @@ class CropSheet(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         across, key = self._layout()[0], Qt.Key
         steps = {key.Key_Left: -1, key.Key_Right: 1, key.Key_Up: -across, key.Key_Down: across}
-        if event.key() not in steps:
+        if event.matches(QKeySequence.StandardKey.SelectAll):
+            self.pick_all()
+        elif event.key() not in steps:
             event.ignore()
         elif 0 <= (place := self.at + steps[key(event.key())]) < len(self.tiles):
             self.go_to(place, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
