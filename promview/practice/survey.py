@@ -13,12 +13,13 @@ from promview.survey.survey import Survey
 
 MODEL = "meadow"
 SEEDS = tuple(range(1, 13))
+SIZE = 1500, 1500
 TRUTH = "labels.csv"
 _DESCRIPTION = 0x010E  # the EXIF tag
 
 
 def practice_folder() -> Path:
-    return data_folder() / "Practice (drawn)"
+    return data_folder() / "Practice quadrats (drawn)"
 
 
 def is_practice(survey: Survey) -> bool:
@@ -32,7 +33,7 @@ def create_practice_survey(
     """The file of the latest attempt, or with `afresh` of a new one. Nothing is counted here."""
     folder = practice_folder()
     if not all((folder / name).is_file() for name in (TRUTH, *map(_photo_name, SEEDS))):
-        draw_quadrats(folder, progress)
+        draw_quadrats(folder, progress, as_in_the_field=True)
     later = (folder / f"attempt {number}{SUFFIX}" for number in itertools.count(2))
     latest = None
     for file in itertools.chain([folder / f"survey{SUFFIX}"], later):
@@ -45,15 +46,27 @@ def create_practice_survey(
     return file
 
 
-def draw_quadrats(folder: Path, progress: Callable[[float], object] = lambda share: None) -> None:
-    """Write the pictures, and last of all their labels."""
+def draw_quadrats(
+    folder: Path,
+    progress: Callable[[float], object] = lambda share: None,
+    as_in_the_field: bool = False,
+) -> None:
+    """Write the pictures, and last of all their labels.
+
+    `as_in_the_field` adds species that the model has no name for, and moves the frame about.
+    """
     # Imported here because they would slow every launch.
     from PIL import Image
 
     from promview.practice.drawing.quadrat import Head, draw_quadrat
 
     def draw(seed: int) -> tuple[Head, ...]:
-        quadrat, exif = draw_quadrat(seed), Image.Exif()
+        quadrat = (
+            draw_quadrat(seed, SIZE, unknown=True, hand_held=True)
+            if as_in_the_field
+            else draw_quadrat(seed)
+        )
+        exif = Image.Exif()
         exif[_DESCRIPTION] = "Drawn by promview for practice. Not a photo."
         with replacing(folder / _photo_name(seed)) as scratch:
             Image.fromarray(quadrat.pixels).save(scratch, quality=92, exif=exif)

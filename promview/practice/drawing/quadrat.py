@@ -16,6 +16,9 @@ CLASSES = tuple(SPECIES)
 _PAINTERS = SPECIES | UNKNOWN_SPECIES
 _USUAL_HEADS = dict(zip(_PAINTERS, (27, 11, 6, 21, 9, 6), strict=True))
 _GROUND_WIDTH = 540  # millimetres along the picture's longer side
+FRAME_SIDE = 500  # millimetres within a hand-held frame
+_HAND_HELD_WIDTH = 640  # millimetres along the shorter side of its picture
+_PIPE_RADIUS = 4
 _FRAME_INSET = 19  # millimetres from the picture's edge to the middle of the frame's pipe
 _HEAD_LEVEL = 205
 
@@ -32,19 +35,25 @@ class Head:
 @dataclass(frozen=True, eq=False)
 class Quadrat:
     pixels: Pixels
-    heads: tuple[Head, ...]  # every head in the picture; all stand inside the frame
-    frame_area: float  # square metres
+    heads: tuple[Head, ...]  # every head in the picture
+    frame: Floats  # [4, 2] the corners of its inner edge
 
 
 def draw_quadrat(
-    seed: int, size: tuple[int, int] = (1600, 1200), *, unknown: bool = False
+    seed: int,
+    size: tuple[int, int] = (1600, 1200),
+    *,
+    unknown: bool = False,
+    hand_held: bool = False,
 ) -> Quadrat:
     """Draw a quadrat of `size` (width, height). A seed gives the same picture every time.
 
-    With `unknown`, species that `meadow` has no name for grow among its own.
+    With `unknown`, species that `meadow` has no name for grow among its own. A `hand_held` frame
+    is a square of FRAME_SIDE, turned and in perspective, with heads outside it too.
     """
     random = np.random.default_rng(seed)
-    sward = Sward.sow(random, size, max(size) / _GROUND_WIDTH)
+    scale = min(size) / _HAND_HELD_WIDTH if hand_held else max(size) / _GROUND_WIDTH
+    sward = Sward.sow(random, size, scale)
     heads = _plant(sward, tuple(_PAINTERS) if unknown else CLASSES)
 
     canvas = sward.ground()
@@ -55,14 +64,15 @@ def draw_quadrat(
             sward.rosette(canvas, random.normal((head.x, head.y), head.size / 3), 112)
     sward.grass(canvas, 450, 130)
     sward.trefoils(canvas, random.uniform(400, 1100), 145)
-    _lay_frame(sward, canvas)
+    corners = _held_corners(sward) if hand_held else _corners(sward)
+    _lay_frame(sward, canvas, corners)
     sward.grass(canvas, 150, 175)
     for order, head in enumerate(heads):
         _open(sward, canvas, head, _HEAD_LEVEL + 30 * order / len(heads))
     _screen(sward, canvas, heads)
 
-    inside = np.array(size) / sward.scale - 2 * _FRAME_INSET
-    return Quadrat(_light(sward, canvas), heads, round(float(inside.prod()) / 1e6, 2))
+    inner = corners - np.sign(corners - corners.mean(axis=0)) * _PIPE_RADIUS * scale
+    return Quadrat(_light(sward, canvas), heads, inner)
 
 
 def _plant(sward: Sward, species: tuple[str, ...]) -> tuple[Head, ...]:
@@ -126,12 +136,26 @@ def _screen(sward: Sward, canvas: Canvas, heads: tuple[Head, ...]) -> None:
             sward.blades(canvas, across - brush.heading(angle) * 24 * sward.scale, 236, angle)
 
 
-def _lay_frame(sward: Sward, canvas: Canvas) -> None:
-    """A frame of white pipe with red bands, not quite square to the camera."""
+def _corners(sward: Sward) -> Floats:
+    """Of a frame that fills the picture, not quite square to the camera."""
     scale, (width, height) = sward.scale, sward.size
     inset = _FRAME_INSET * scale
     corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (width - 2 * inset, height - 2 * inset)
-    corners = corners + inset + sward.random.uniform(-3.5, 3.5, (4, 2)) * scale
+    return np.asarray(corners + inset + sward.random.uniform(-3.5, 3.5, (4, 2)) * scale)
+
+
+def _held_corners(sward: Sward) -> Floats:
+    random = sward.random
+    corners = brush.heading(random.uniform(-0.09, 0.09) + np.arange(1, 8, 2) * np.pi / 4)
+    corners /= 1 + corners @ random.uniform(-0.05, 0.05, (2, 1))
+    reach = (FRAME_SIDE + 2 * _PIPE_RADIUS) / np.sqrt(2)
+    millimetres = corners * reach + random.uniform(-12, 12, 2)
+    return np.asarray(millimetres * sward.scale + np.array(sward.size) / 2)
+
+
+def _lay_frame(sward: Sward, canvas: Canvas, corners: Floats) -> None:
+    """White pipe with red bands."""
+    scale = sward.scale
     ends = np.stack([corners, np.roll(corners, -1, axis=0)], axis=1)
     marks = np.array([(middle - 0.012, middle + 0.012) for middle in (0.2, 0.4, 0.6, 0.8)])
     run = (ends[:, 1] - ends[:, 0])[:, None, None]

@@ -167,13 +167,23 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{folder.name.replace('[*]', '[*][*]')} – promview")
         remember_survey(survey.path, folder)
         if practice.is_practice(survey):
+            from promview.practice.steps import Step
+            from promview.survey.groups.groups import UNNAMED
             from promview.ui.shell.practice_guide import PracticeGuide
 
             model = Choice(practice.MODEL)
-            guide = PracticeGuide(survey, workspace.controller.counting, workspace.dialogs.export)
+            controller = workspace.controller
+            ways: dict[Step, Callable[[], object]] = {
+                Step.FRAME: controller.show_frames,
+                Step.REGIONS: lambda: controller.show_page("review"),
+                Step.GROUPS: lambda: controller.show_groups(UNNAMED),
+                Step.SPOT_CHECKS: lambda: controller.show_page("spot_checks"),
+                Step.EXPORT: workspace.dialogs.export,
+            }
+            guide = PracticeGuide(survey, controller.counting, ways)
             guide.restarted.connect(self.open_path, Qt.ConnectionType.QueuedConnection)
             workspace.action_done.connect(guide.follow_action)
-            workspace.controller.changed.connect(guide.refresh)
+            controller.changed.connect(guide.refresh)
             workspace.banners.add(guide)
         workspace.begin(model)
 
