@@ -1,9 +1,8 @@
-"""The populations that spot_checks.py surveys: tiles with predicted and true counts."""
+"""The populations that spot_checks.py surveys: cells with predicted and true counts."""
 
 import csv
-import tempfile
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -11,15 +10,20 @@ import numpy as np
 from promview.confidence.sampling.cells import Cells, CellTable
 from promview.confidence.sampling.fit import add_up
 from promview.exchange.labels.reading import read_labels
-from promview.geometry import Area, in_box
+from promview.geometry import Area, in_box, match
 from promview.models.counters.counter import Choice
+from promview.photos.finding import natural_order
 from promview.survey.counting.jobs import count_survey
-from promview.survey.files.opening import create_survey
+from promview.survey.files.opening import create_survey, reading
 from promview.survey.review import decide
+from promview.survey.review.dots import positions
+from promview.survey.spot_checks import sweep
 from promview.survey.spot_checks.cells import cut
+from promview.survey.spot_checks.sites import sites_and_visits
 
 SEAL_FRAME = Area.rectangle(70, 70, 360, 360)
 WHOLE = 1e9  # a cell's side, such that each photo is one cell
+MODELS = {"seals": ("seals", SEAL_FRAME), "thermal": ("drone-thermal", None)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,15 +31,19 @@ class Population:
     name: str
     classes: list[str]
     tiles: np.ndarray  # [4, N, C]: true counts, dots, mass and doubt, in survey order
-    tiles_per_photo: int
+    starts: np.ndarray  # [P] each photo's first tile
     floor: float  # the least that DISCount takes a tile's predicted count to be
     aim: str
     precision: float
+    site: np.ndarray | None = None  # [P]
+    strangeness: np.ndarray | None = None  # [P]
+    likely: np.ndarray | None = None  # [N], where the backbone has swept
+    mending: np.ndarray | None = None  # [N] the clicks and keys that put a tile's dots right
+    grounds: list[sweep.Ground] | None = None
 
     @cached_property
     def _split(self):
-        step = self.tiles_per_photo
-        return np.split(self.tiles, range(step, self.tiles.shape[1], step), axis=1)
+        return np.split(self.tiles, self.starts[1:], axis=1)
 
     @cached_property
     def truth(self):
@@ -43,14 +51,17 @@ class Population:
 
     @cached_property
     def photos(self):
+        swept = self.likely is not None
+        likely = np.split(self.likely, self.starts[1:]) if swept else [None] * len(self.starts)
         return [
-            Cells(0 * dots, dots, mass, doubt, np.ones(len(dots), bool), np.zeros(len(dots), bool))
-            for _, dots, mass, doubt in self._split
+            Cells(0 * dots, dots, mass, doubt, every, ~every, own)
+            for (_, dots, mass, doubt), own in zip(self._split, likely, strict=True)
+            for every in [np.ones(len(dots), bool)]
         ]
 
     @cached_property
     def table(self):
-        return CellTable(self.photos)
+        return CellTable(self.photos, self.site, self.strangeness)
 
     @cached_property
     def queue(self):
@@ -58,10 +69,11 @@ class Population:
         return np.lexsort(-self.tiles[[1, 3]].sum(axis=2))
 
     def locate(self, tile):
-        return divmod(int(tile), self.tiles_per_photo)
+        photo = self.table.photo[tile]
+        return photo, tile - self.starts[photo]
 
-    def totals(self, group):
-        return add_up(self.tiles[0], group[self.table.photo], group.max() + 1)
+    def totals(self, group, layer=0):
+        return add_up(self.tiles[layer], group[self.table.photo], group.max() + 1)
 
     @cached_property
     def with_rare_class(self):
@@ -78,7 +90,33 @@ class Population:
         """A model that is exact but for one missed object in one tile of twenty."""
         truth = self.tiles[0]
         missed = np.random.default_rng(0).random((len(truth), 1)) < 0.05
-        return replace(self, tiles=np.array([truth + missed, truth, truth, 0 * truth]))
+        return replace(self, tiles=np.array([truth + missed, truth, truth, 0 * truth]), likely=None)
+
+    @cached_property
+    def _views(self):
+        return list(map(sweep.view, self.grounds))
+
+    def blind_on(self, photos, swept):
+        """The model leaves no trace in these photos [P]. The backbone then sweeps, or does not."""
+        tiles, likely = self.tiles.copy(), None
+        tiles[1:, photos[self.table.photo]] = 0
+        if swept:
+            grounds = [
+                replace(ground, dots=ground.dots[:0]) if is_blind else ground
+                for ground, is_blind in zip(self.grounds, photos, strict=True)
+            ]
+            likely = _likely(grounds, sweep.judge(grounds, self._views))
+        return replace(self, tiles=tiles, likely=likely)
+
+    def blind_spots(self):
+        """By the kind of blindness, each set of photos [P] that the model may be blind on."""
+        order = np.arange(len(self.photos))
+        counts = self.totals(order)[:, self.classes.index(self.aim)]
+        return {
+            "one aerial frame": [self.site == site for site in np.unique(self.site)],
+            "one site in ten": [order * 10 // len(order) == tenth for tenth in range(10)],
+            "the five densest tiles": [np.isin(order, np.argsort(-counts, kind="stable")[:5])],
+        }
 
 
 def birds(name, data):
@@ -87,44 +125,74 @@ def birds(name, data):
     for model in ("weak_model", "good_model"):
         truth, dots = np.array([[[float(row[key])] for row in rows] for key in ("true", model)])
         tiles = np.array([truth, dots, dots, 0 * dots])
-        yield Population(f"{name}, {model}", ["bird"], tiles, 25, 1.0, "bird", 0.1)
+        starts = np.arange(0, len(rows), 25)
+        yield Population(f"{name}, {model}", ["bird"], tiles, starts, 1.0, "bird", 0.1)
 
 
-def counted_tiles(folder, choice, frame=None, side=None):
-    """The classes and the tiles of a labelled folder, counted and cut as the app does it."""
-    labels = {photo.name: photo for photo in read_labels(folder)}
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        create_survey(folder, Path(scratch, "tiles.promview"), backups=False) as survey,
-    ):
-        decide.set_frame(survey, None, frame)
-        count_survey(survey, choice)
-        cuts = {photo.path: cut(survey.state(photo.id), side) for photo in survey.photos}
-    tiles = []
-    for name, each in cuts.items():
-        kinds = np.array(labels[name].classes, str)[:, None] == each.classes
-        truth = [kinds[in_box(labels[name].xy, box)].sum(axis=0) for box in each.boxes]
-        tiles.append([truth, each.cells.dots, each.cells.mass, each.cells.doubt])
-    return each.classes, np.concatenate(tiles, axis=1)
+def counted(folder: Path, work: Path) -> Path:
+    """A survey of a labelled folder, counted and swept. One that is in `work` already is used."""
+    file = work / f"{folder.parent.name}-{folder.name}.promview"
+    if not file.exists():
+        model, frame = MODELS[folder.parent.name]
+        with create_survey(folder, file, backups=False) as survey:
+            decide.set_frame(survey, None, frame)
+            count_survey(survey, Choice(model))
+            sweep.catch_up(survey)
+    return file
 
 
-def seals(data):
-    classes, tiles = counted_tiles(data / "seals" / "test", Choice("seals"), SEAL_FRAME, WHOLE)
-    yield Population("seals", classes, tiles, 1, 0.1, "pup", 0.05)
+def of_survey(file, name, aim, precision, side=None):
+    """Cut as the app does it, or with `side` into other cells."""
+    with reading(file) as survey:
+        labels = {photo.name: photo for photo in read_labels(survey.folder)}
+        photos = sorted(survey.photos, key=lambda photo: natural_order(photo.path))
+        states = [survey.state(photo.id) for photo in photos]
+        swept = {ground.photo: ground for ground in sweep.grounds(survey)}
+        likely, site = sweep.kept(survey), sites_and_visits(survey, photos)[0]
+    cuts = [cut(state, side) for state in states]
+    grounds = [replace(swept[p.id], cells=own) for p, own in zip(photos, cuts, strict=True)]
+    tiles, mending = [], []
+    for photo, state, own in zip(photos, states, cuts, strict=True):
+        xy, kinds = labels[photo.path].xy, np.array(labels[photo.path].classes, str)
+        truth = [(kinds[in_box(xy, box), None] == own.classes).sum(axis=0) for box in own.boxes]
+        tiles.append([truth, own.cells.dots, own.cells.mass, own.cells.doubt])
+        known = np.isin(kinds, own.classes)
+        mending += [_mending(state, box, xy[known], kinds[known]) for box in own.boxes]
+    return Population(
+        name,
+        own.classes,
+        np.concatenate(tiles, axis=1),
+        np.cumsum([0, *(len(own.boxes) for own in cuts[:-1])]),
+        0.1,
+        aim,
+        precision,
+        site,
+        np.array([photo.strangeness or 0 for photo in photos]),
+        _likely(grounds, likely),
+        np.array(mending),
+        grounds,
+    )
 
 
-def thermal(data):
-    """With whole photos as the tiles, and with the smaller cells that the app would draw."""
-    for name, side, per_photo in ("thermal", WHOLE, 1), ("thermal cells", None, 12):
-        classes, tiles = counted_tiles(
-            data / "thermal" / "test", Choice("drone-thermal"), None, side
-        )
-        yield Population(name, classes, tiles, per_photo, 0.1, "person", 0.15)
+def _likely(grounds, likely):
+    return np.concatenate([sweep.in_cells(likely.get(g.photo, []), g.cells) for g in grounds])
 
 
-CASES = {
-    "sky": partial(birds, "sky"),
-    "reeds": partial(birds, "reeds"),
-    "seals": seals,
-    "thermal": thermal,
-}
+def _mending(state, box, xy, kinds):
+    """A click removes a dot. Adding or relabelling one is taken to need its class's key too."""
+    dots = [dot for dot in state.dots.all() if in_box(positions([dot]), box)[0]]
+    xy, kinds = xy[in_box(xy, box)], kinds[in_box(xy, box)]
+    own, true = match(positions(dots), xy, 1.4 * state.dots.reach)
+    wrong = sum(dots[dot].class_id != kinds[label] for dot, label in zip(own, true, strict=True))
+    return len(dots) - len(own) + 2 * (len(xy) - len(true) + wrong)
+
+
+def populations(case, data, part, work):
+    if case == "seals":
+        yield of_survey(counted(data / case / part, work), case, "pup", 0.05)
+    elif case == "thermal":  # with whole photos as the tiles, and with the app's smaller cells
+        file = counted(data / case / part, work)
+        yield of_survey(file, case, "person", 0.15, WHOLE)
+        yield of_survey(file, "thermal cells", "person", 0.15)
+    else:
+        yield from birds(case, data)

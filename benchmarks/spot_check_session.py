@@ -1,13 +1,14 @@
 """A scripted reviewer spot-checks the seal photos in the real window, to "pups within 5%".
 
-    python benchmarks/spot_check_session.py DATA/seals/test [--model NAME]
+    python benchmarks/spot_check_session.py DATA/seals/test [--work DIR]
 
-It answers from the labels, exports and verifies, and counts its keys and clicks. The draws are the
+It answers from the labels, with learning on, exports and verifies, and counts its keys and clicks. The draws are the
 app's own, so no two runs are the same.
 """
 
 import argparse
 import os
+import shutil
 import tempfile
 import time
 from collections import Counter
@@ -15,18 +16,17 @@ from itertools import compress
 from pathlib import Path
 from statistics import median
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
-from spot_check_cases import SEAL_FRAME
+from spot_check_cases import SEAL_FRAME, counted
 
 from promview.exchange.labels.reading import read_labels
 from promview.exchange.verify.verify import verify_export
-from promview.models.counters.counter import Choice
-from promview.survey.counting.jobs import count_survey
-from promview.survey.files.opening import create_survey
-from promview.survey.review import decide
+from promview.geometry import match
+from promview.survey.spot_checks import checks
 from promview.ui.background import tasks
 from promview.ui.canvas.pictures import pictures
 from promview.ui.dialogs.export.dialog import ExportDialog
@@ -53,10 +53,10 @@ class ScriptedReviewer:
             self.keys += 1
             self.wait()
 
-    def click(self, x, y):
+    def click(self, x, y, button=Qt.MouseButton.LeftButton):
         canvas = self.page.canvas
         place = canvas.position((x, y)).toPoint()
-        QTest.mouseClick(canvas, Qt.MouseButton.LeftButton, pos=place)
+        QTest.mouseClick(canvas, button, pos=place)
         self.clicks += 1
         self.wait()
 
@@ -70,17 +70,27 @@ class ScriptedReviewer:
         self.page.setFocus()
 
     def dot_the_cell(self):
-        session, controller = self.page.session, self.page.controller
-        photo = self.labels[controller.survey.photos[session.check.photo].path]
-        inside = session.check.area.contains(photo.xy)
-        left, top, right, bottom = session.check.box
-        for each in sorted(controller.survey.classes, key=lambda each: each != session.chosen):
-            for (x, y), name in zip(photo.xy[inside], compress(photo.classes, inside), strict=True):
-                if name == each.name:
-                    if each != session.chosen:
-                        self.press(each.key)
-                    # A click is rounded to the screen's pixels, and must still fall in the cell.
-                    self.click(min(max(x, left + 1), right - 1), min(max(y, top + 1), bottom - 1))
+        """Put right the dots that are shown, if any are."""
+        session, survey = self.page.session, self.page.controller.survey
+        photo, check = self.labels[survey.photos[session.check.photo].path], session.check
+        classes = {each.name: each for each in survey.classes}
+        inside = check.area.contains(photo.xy) & np.isin(photo.classes, list(classes))
+        xy, wanted = photo.xy[inside], [classes[name] for name in compress(photo.classes, inside)]
+        spots, reach = session.work.spots, 1.4 * survey.state(check.photo).dots.reach
+        places = np.reshape([spot[:2] for spot in spots], (-1, 2))
+        pairs = dict(zip(*match(places, xy, reach), strict=True))
+        for place, spot in enumerate(spots):
+            if place not in pairs:
+                self.click(spot.x, spot.y, Qt.MouseButton.RightButton)
+            elif wanted[pairs[place]].id != spot.answer:
+                self.click(spot.x, spot.y)
+                self.press(wanted[pairs[place]].key)
+        missed = [label for label in range(len(xy)) if label not in pairs.values()]
+        for label in sorted(missed, key=lambda i: (wanted[i] != session.chosen, wanted[i].id)):
+            if wanted[label] != session.chosen:
+                self.press(wanted[label].key)
+            # A click is rounded to the screen's pixels, and must still fall in the cell.
+            self.click(*xy[label].clip(np.add(check.box[:2], 1), np.add(check.box[2:], -1)))
 
     def finish_the_check(self):
         check = self.page.session.check
@@ -96,11 +106,8 @@ class ScriptedReviewer:
         return verify_export(out).message
 
 
-def start(folder, choice, file):
-    """The window on a newly counted survey, and the reviewer at it."""
-    with create_survey(folder, file) as survey:
-        decide.set_frame(survey, None, SEAL_FRAME)
-        count_survey(survey, choice)
+def start(folder, file):
+    """The window on a counted survey, and the reviewer at it."""
     window = open_window(QApplication.instance() or QApplication([]), None)
     window.open_path(file)
     window.activateWindow()
@@ -113,17 +120,20 @@ def start(folder, choice, file):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--model", default="seals")
+    parser.add_argument("--work", type=Path, help="keeps the counted survey for next time")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["PROMVIEW_HOME"] = scratch
-        reviewer = start(options.folder, Choice(options.model), Path(scratch, "seals.promview"))
+        file = Path(scratch, "checked.promview")
+        shutil.copy(counted(options.folder, options.work or Path(scratch)), file)
+        reviewer = start(options.folder, file)
         reviewer.press("Ctrl+3")
         reviewer.name_the_aim()
         reviewer.press("Return")
         while reviewer.page.session.check:
             reviewer.dot_the_cell()
             reviewer.finish_the_check()
+        again = len(checks.second_looks(reviewer.page.survey))
         standing = reviewer.page.session.reading
         verdict = reviewer.export(Path(scratch, "export"))
         reviewer.window.close()
@@ -132,7 +142,9 @@ def main():
         for photo in reviewer.labels.values()
         for name in compress(photo.classes, SEAL_FRAME.contains(photo.xy))
     )
-    print(f"{standing.progress.checks} checks, {reviewer.keys} keys, {reviewer.clicks} clicks")
+    print(
+        f"{standing.progress.checks} checks, {again} second looks, {reviewer.keys} keys, {reviewer.clicks} clicks"
+    )
     print(f"{1000 * median(reviewer.waits):.0f} ms from one cell to the next. {verdict}")
     for total in standing.totals:
         print(

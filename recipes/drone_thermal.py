@@ -35,6 +35,7 @@ CARD = Card(
     cautions=(
         "It works the scale out from the photos. If it cannot, set the object size on a person.",
         "Its test photos show places that it also trained on, so expect worse at a new site.",
+        "Its intervals come only from your survey's own checks.",
         "Parked bicycles stand too close together to be counted well.",
     ),
     scientific_names={"person": "Homo sapiens"},
@@ -70,7 +71,9 @@ def main() -> None:
         REGIMEN,
         lambda: Shelf([scene for photo in clear for scene in scenes_in(photo, CLASSES, stored)]),
     )
-    card = freeze(network, with_familiarity(CARD, train), args.out, calibration, test)
+    # Its calibration photos show the places that it trained on, so they say nothing of a new one.
+    card = with_familiarity(CARD, train)
+    card = freeze(network, card, args.out, calibration, test, intervals=False)
     print(f"Wrote {args.out}. Error on the test images: {card.accuracy['relative_error']:.1%}")
 
 

@@ -4,6 +4,7 @@ Every choice starts at its default and moves only as far as the photos give reas
 handful of photos changes little and promises nothing.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
@@ -14,7 +15,7 @@ from scipy.optimize import minimize
 from promview.arrays import Floats, Ints
 from promview.confidence import queue
 from promview.confidence.density import Density
-from promview.confidence.intervals import fit_rules
+from promview.confidence.intervals import rules_across_scenes
 from promview.confidence.regions import estimate_object_size, propose
 from promview.confidence.truth import Labels, Scored, Truth
 from promview.confidence.tuning import Tuning
@@ -35,11 +36,12 @@ def calibrate(
     examples: Sequence[tuple[Density, Labels]],
     classes: Sequence[str],
     frame: Area | None = None,
-    intervals: bool = True,
+    scenes: Sequence[str] = (),
 ) -> dict[str, Any]:
     """The calibration, as plain JSON.
 
-    Pass `intervals=False` where the photos are not like those that the counter will meet.
+    `scenes` names each photo's scene, and is needed for intervals. Leave it out where the counter
+    trained on the same places, or the photos are not like those that it will meet.
     """
     if not examples:
         return {}
@@ -69,11 +71,19 @@ def calibrate(
 
     tuning = replace(tuning, queue_weights=_queue_weights(photos))
     calibration = {**asdict(tuning), "photos": len(photos)}
-    if intervals:
-        rules = fit_rules(list(zip(*(photo.checks() for photo in photos), strict=True)))
-        if fitted := {n: asdict(r) for n, r in zip(classes, rules, strict=True) if r}:
-            calibration["intervals"] = fitted
-    return calibration
+    return calibration | (interval_rules(photos, classes, scenes) if scenes else {})
+
+
+def interval_rules(
+    photos: Sequence[Scored], classes: Sequence[str], scenes: Sequence[str]
+) -> dict[str, Any]:
+    """The part of a calibration that gives photo intervals. Empty where no class has any."""
+    checks = defaultdict(list)
+    for scene, photo in zip(scenes, photos, strict=True):
+        checks[scene].append(photo.checks())
+    rules = rules_across_scenes([list(zip(*own, strict=True)) for own in checks.values()])
+    fitted = {name: asdict(rule) for name, rule in zip(classes, rules, strict=True) if rule}
+    return {"intervals": fitted, "scenes": len(checks)} if fitted else {}
 
 
 def _faults(photos: Sequence[Scored]) -> Ints:

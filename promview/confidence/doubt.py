@@ -26,14 +26,16 @@ def open_doubt(proposal: Proposal, settled: Bools, inside: Inside | None) -> tup
         return weight @ proposal.more, weight @ proposal.fewer
     unsettled = weight[proposal.dot_region]
     weight *= _chance_inside(proposal.peak, proposal.object_size, inside)
-    # A dot on the frame's edge may stand for an object on the other side of it.
-    crossing = _chance_inside(proposal.dot_xy, proposal.object_size, inside) - inside(
-        proposal.dot_xy
-    )
+    crossing = crossings(proposal, inside)
     classes = proposal.mass.shape[1]
     crossing_in = np.bincount(proposal.dot_class, crossing.clip(0) * unsettled, classes)
     crossing_out = np.bincount(proposal.dot_class, (-crossing).clip(0) * unsettled, classes)
     return weight @ proposal.more + crossing_in, weight @ proposal.fewer + crossing_out
+
+
+def crossings(proposal: Proposal, inside: Inside) -> Floats:
+    """[N] the chance that a dot's object lies across the frame's edge: inside it if positive."""
+    return _chance_inside(proposal.dot_xy, proposal.object_size, inside) - inside(proposal.dot_xy)
 
 
 def _chance_inside(xy: Floats, object_size: float, inside: Inside) -> Floats:

@@ -1,12 +1,13 @@
 """Conformal 95% intervals on one photo's count of one class.
 
 An error is measured in units of the count's own open doubt. Checked counts then say how many such
-units cover 95 in 100, for each class and each band of predicted count.
+units cover 95 in 100, for each class and each band of predicted count. A model's own rules must
+hold in scenes that it never saw, so they come from many scenes, and allow for the worst.
 """
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,8 @@ import numpy as np
 LEVEL = 0.95
 # The fewest checks among which the worst is exceeded no more than 1 time in 20.
 FEWEST_CHECKS = 19
+FEWEST_SCENES = 10  # that hold a class, for a model's own rule
+FEWEST_SEEN = 5  # checks that hold a class or a dot of it, for a survey's
 
 _BANDS = (1, 3)  # predicted counts are banded as none, 1 or 2, and 3 or more
 _DOT_DOUBT = 0.01  # in every dot that nobody has looked at, however clear
@@ -22,6 +25,8 @@ _LEAST_BIAS = 0.08  # between photos, however well a class was counted in the ch
 _UNSEEN_MARGIN = 1.5  # the rate of traceless misses is known only roughly
 _LEAST_REACH = 1.0
 _USUAL_REACH = 2.0
+_Z = 1.96
+_STEADYING = 10  # dots
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,10 @@ class Check:
     def error(self) -> int:
         return self.true - self.counted.count
 
+    @property
+    def occupied(self) -> bool:
+        return bool(self.true or self.counted.count)
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -82,6 +91,11 @@ class Rule:
         chance, shared = self._spreads(check.counted)[check.error > 0]
         needed = max(abs(check.error) - 0.5, 0)
         return math.sqrt(max(needed**2 - shared**2, 0)) / max(chance, 1e-3)
+
+    def scatter(self, checks: Sequence[Check]) -> float:
+        """The root mean square of their errors, in units of chance error."""
+        chance = sum(way[0] ** 2 for check in checks for way in self._spreads(check.counted))
+        return math.sqrt(2 * sum(check.error**2 for check in checks) / chance)
 
     def _spreads(self, counted: PhotoCount) -> list[tuple[float, float]]:
         """Downwards, then upwards: the size of chance error, and the most that errs together."""
@@ -115,19 +129,41 @@ def fit_rules(checks: Sequence[Sequence[Check]]) -> list[Rule | None]:
         lent = pooled[band] if len(pooled[band]) >= FEWEST_CHECKS else dotted + pooled[band]
         return max(_conformal(lent), *own, _USUAL_REACH)
 
+    def rule(shape: Rule, own: list[list[float]], checked: Sequence[Check]) -> Rule:
+        # Small counts are mostly exact, which says too little of a sum of many, so the most
+        # crowded band reaches as far as a normal error with the checks' own variance.
+        *sparse, crowded = map(reach, own, range(3))
+        return replace(shape, reach=(*sparse, max(crowded, _Z * shape.scatter(checked))))
+
     return [
-        Rule(shape.unseen, shape.bias, tuple(map(reach, own, range(3))))
-        if len(checked) >= FEWEST_CHECKS
+        rule(shape, own, checked)
+        if len(checked) >= FEWEST_CHECKS and sum(c.occupied for c in checked) >= FEWEST_SEEN
         else None
         for shape, own, checked in zip(shapes, scores, checks, strict=True)
     ]
+
+
+def rules_across_scenes(scenes: Sequence[Sequence[Sequence[Check]]]) -> list[Rule | None]:
+    """From each scene's checks of each class. None for a class that too few scenes hold."""
+    by_class = list(zip(*scenes, strict=True))
+    pooled = fit_rules([[check for scene in own for check in scene] for own in by_class])
+
+    def widened(rule: Rule, own: Sequence[Sequence[Check]]) -> Rule | None:
+        wholes = [_together(scene) for scene in own if any(check.true for check in scene)]
+        if len(wholes) < FEWEST_SCENES:
+            return None
+        # A scene of few objects would show chance as bias, so each is steadied by some more.
+        worst = max(abs(whole.error) / (whole.counted.count + _STEADYING) for whole in wholes)
+        return replace(rule, bias=max(rule.bias, worst))
+
+    return [rule and widened(rule, own) for rule, own in zip(pooled, by_class, strict=True)]
 
 
 def contradicts(rule: Rule, checks: Iterable[Check]) -> bool:
     """Whether the checks miss the rule's intervals too often, or too far, for it to hold here."""
     checks = list(checks)
     # Empty ground is easy, and enough of it would hide a failure wherever there is something.
-    occupied = [check for check in checks if check.true or check.counted.count]
+    occupied = [check for check in checks if check.occupied]
     if any(
         _chance_of(sum(not rule.covers(check) for check in group), len(group), allowed) < 0.01
         for group, allowed in ((checks, 1 - LEVEL), (occupied, 2 * (1 - LEVEL)))
@@ -136,6 +172,11 @@ def contradicts(rule: Rule, checks: Iterable[Check]) -> bool:
     if not checks:
         return False
     # Small errors that all fall one way pass one by one, and add up in a larger photo.
+    whole = _together(checks)
+    return rule.score(whole) > 2 * max(rule.reach[whole.counted.band], _USUAL_REACH) - 1
+
+
+def _together(checks: Sequence[Check]) -> Check:
     parts = [check.counted for check in checks]
     count = sum(part.count for part in parts)
     whole = PhotoCount(
@@ -146,13 +187,16 @@ def contradicts(rule: Rule, checks: Iterable[Check]) -> bool:
         fewer=sum(part.fewer for part in parts),
         area=sum(part.area for part in parts),
     )
-    score = rule.score(Check(whole, sum(check.true for check in checks)))
-    return score > 2 * max(rule.reach[whole.band], _USUAL_REACH) - 1
+    return Check(whole, sum(check.true for check in checks))
 
 
 def card_rules(calibration: dict[str, Any], classes: Sequence[str]) -> list[Rule | None]:
-    """The rules in a card's calibration, in the order of `classes`."""
-    stored = [calibration.get("intervals", {}).get(name) for name in classes]
+    """The rules in a card's calibration, in the order of `classes`.
+
+    Those of 0.1.0, which names no scenes, did not hold at a new site and are not used.
+    """
+    given = calibration.get("intervals", {}) if calibration.get("scenes") else {}
+    stored = [given.get(name) for name in classes]
     return [own and Rule(own["unseen"], own["bias"], tuple(own["reach"])) for own in stored]
 
 

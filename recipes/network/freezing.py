@@ -50,7 +50,8 @@ def freeze(
     """Write the model, and return its finished card.
 
     Pooling, dots and intervals are fitted on `calibration`. The card's accuracy comes from
-    `test`, or from `calibration` where there is none.
+    `test`, or from `calibration` where there is none. Photos whose names differ only in a last
+    number are one scene.
     """
     weights = network.weights()
     card = replace(card, architecture=ARCHITECTURE)
@@ -60,7 +61,8 @@ def freeze(
         seen = sightings(counter, calibration)
         pooling = fit_pooling(seen, card.classes, Pooling(**card.pooling))
         examples = [(sighting.density(pooling), photo) for sighting, photo in seen]
-        fitted = calibrate(examples, card.classes, intervals=intervals)
+        scenes = [photo.path.stem.rstrip("0123456789") for photo in calibration if intervals]
+        fitted = calibrate(examples, card.classes, scenes=scenes)
         if test:
             seen = sightings(counter, test)
             examples = [(sighting.density(pooling), photo) for sighting, photo in seen]

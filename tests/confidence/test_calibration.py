@@ -8,7 +8,8 @@ from promview.confidence.tuning import Tuning
 
 
 def test_intervals_cover_photos_that_calibration_never_saw(field_season):
-    calibration = json.loads(json.dumps(calibrate(field_season(80, seed=1), "ab")))
+    scenes = [str(photo // 6) for photo in range(80)]
+    calibration = json.loads(json.dumps(calibrate(field_season(80, seed=1), "ab", scenes=scenes)))
     result = accuracy(field_season(300, seed=2), "ab", calibration)
     assert result["interval_coverage"] >= 0.94
     assert result["intervals"]["crowded"]["coverage"] >= 0.93
@@ -32,8 +33,9 @@ def test_a_few_photos_keep_the_defaults_and_promise_no_interval(field_season, ph
     assert accuracy(field_season(3, seed=5), "ab", calibration)["interval_coverage"] is None
 
 
-def test_intervals_can_be_withheld(field_season):
-    assert "intervals" not in calibrate(field_season(20, seed=6), "ab", intervals=False)
+@pytest.mark.parametrize("scenes", [[], ["north", "south"] * 10])
+def test_photos_of_a_few_scenes_give_no_intervals(field_season, scenes):
+    assert "intervals" not in calibrate(field_season(20, seed=6), "ab", scenes=scenes)
 
 
 def test_class_sizes_come_from_boxes_and_not_from_points(blobs, labelled):

@@ -6,7 +6,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from promview.confidence.doubt import open_doubt
-from promview.confidence.intervals import Check, PhotoCount, Rule, contradicts, fit_rules
+from promview.confidence.intervals import (
+    Check,
+    PhotoCount,
+    Rule,
+    card_rules,
+    contradicts,
+    fit_rules,
+    rules_across_scenes,
+)
 from promview.confidence.regions import propose
 from promview.geometry import Area
 
@@ -40,6 +48,27 @@ def test_coverage_holds_in_every_band_however_poor_the_counter(photos, seen):
 def test_photos_far_more_crowded_than_any_check_are_still_covered():
     [rule] = fit_rules([checks(300, 1)])
     assert coverage(rule, checks(200, 2, mean=3000, seen=0.95)) >= 0.95
+
+
+def test_a_rule_from_many_scenes_holds_in_a_new_scene_that_one_from_their_photos_fails_in():
+    seen = [0.99] * 10 + [0.8, 0.7]
+    scenes = [checks(25, seed, seen=share) for seed, share in enumerate(seen)]
+    [of_photos] = fit_rules([[check for scene in scenes for check in scene]])
+    [of_scenes] = rules_across_scenes([[scene] for scene in scenes])
+    fresh = checks(200, 99, mean=300, seen=0.75)
+    assert coverage(of_photos, fresh) < 0.8 and coverage(of_scenes, fresh) >= 0.95
+    assert rules_across_scenes([[scene] for scene in scenes[:9]]) == [None]
+
+
+def test_a_class_that_the_checks_barely_met_gets_no_rule():
+    empty = Check(PhotoCount(0, 0, 0, 0, 0, 50), 0)
+    assert fit_rules([[empty] * 40 + [replace(empty, true=1)] * 4]) == [None]
+
+
+def test_a_card_that_names_no_scenes_gives_no_intervals():
+    calibration = {"intervals": {"cow": {"unseen": 0.0, "bias": 0.1, "reach": [1, 1, 1]}}}
+    assert card_rules(calibration, ["cow"]) == [None]
+    assert card_rules(calibration | {"scenes": 12}, ["cow"]) == [Rule(0.0, 0.1, (1, 1, 1))]
 
 
 def test_too_few_checks_give_no_rule():

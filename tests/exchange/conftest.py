@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import tifffile
 from PIL import Image
+from spot_checking import answer_with, as_they_stand
 
 from promview.exchange.export.export import export_survey
 from promview.exchange.export.options import FORMATS, ExportOptions
@@ -107,15 +108,13 @@ def spot_checked():
 
     def check(survey, number, missed=None):
         random = np.random.default_rng(0)
-        for _ in range(number):
+        while number:
             totals.draw_next(survey, random)
             drawn = checks.current(survey)
-            for dot in checks.standing(survey, drawn):
-                checks.add(survey, drawn, (dot.x, dot.y), dot.class_id)
-            if missed:
-                checks.add(survey, drawn, (drawn.box[0] + 1, drawn.box[1] + 1), missed)
-            for place in checks.compare(survey, drawn).differences:
-                checks.decide(survey, drawn, place, missed)
-            checks.finish(survey, drawn)
+            marks = as_they_stand(survey, drawn)
+            if not drawn.first:
+                number -= 1
+                marks += [(drawn.box[0] + 1, drawn.box[1] + 1, missed)] * bool(missed)
+            answer_with(survey, drawn, marks)
 
     return check

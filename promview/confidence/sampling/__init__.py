@@ -1,8 +1,9 @@
 """Spot checks: drawing cells at random, and the totals that follow. Arrays in, arrays out.
 
 For one class, cell i holds y_i objects, and f_i are predicted. `cells` holds the predictions,
-`draw` picks a cell, `history` keeps what was known at each draw, `fit` turns the checks into
-unbiased totals for each photo, and `estimate` adds those up with intervals.
+`undotted` hints where they are blind, `draw` picks a cell, and `history` keeps what was known at
+each draw. `fit` turns the checks and their `second_looks` into unbiased totals for each photo,
+`stopping` says when they are enough, and `estimate` adds those up with intervals.
 
 Sources:
 

@@ -2,10 +2,11 @@
 
 A cell's working variance, a guess at (y - f)², is
 
-    v = (dots + REVIEWED · confirmed) ^ GROWTH + DOUBT · doubt + BARE
+    v = strangeness² · (crowd ^ GROWTH + COMPANY · others + DOUBT · doubt + BARE) + likely²
 
-and 0 once a person has settled it. Its scatter is √v. A poor guess costs checks, never
-correctness.
+and 0 once a person has settled it. The crowd is its dots, with REVIEWED for each confirmed one, and
+the others are the crowds of the other classes. `likely` is the class's usual share of the objects that the
+backbone sees there without a dot. The scatter is √v. A poor guess costs checks, never correctness.
 """
 
 from collections.abc import Sequence
@@ -13,16 +14,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from promview.arrays import Bools, Floats
+from promview.arrays import Bools, Floats, Ints
 
 # The columns of a prediction. All but the first speak of ground that nobody has reviewed.
 CONFIRMED, DOTS, CROWDING, SCATTER, SPARE_MASS = range(5)
 COLUMNS = 5
 
 # BARE keeps empty-looking ground in the draw.
-GROWTH, DOUBT, BARE = 1.15, 4.0, 0.1
+GROWTH, DOUBT, BARE = 1.15, 10.0, 0.1
+COMPANY = 0.05  # an object of another class may be one of this
 # A confirmed dot counts as this much of a dot there: it is right, but its neighbour may be missed.
 REVIEWED = 0.6
+STRANGEST = 2.5  # times the usual error, in the most unfamiliar photo
+_MOST_SITES, _LARGEST_PART = 20, 1 / 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +39,7 @@ class Cells:
     doubt: Floats  # [N, C] the uncertain part of that mass
     unknown: Bools  # [N] False once a person has settled the whole cell
     drawn: Bools  # [N]
+    likely: Floats | None = None  # [N] objects that the backbone sees without a dot, if it looked
 
     @classmethod
     def none(cls, classes: int) -> "Cells":
@@ -43,9 +48,19 @@ class Cells:
 
 
 class CellTable:
-    """Every cell of P photos, in survey order. Neighbours in that order tend to err alike."""
+    """Every cell of P photos, in survey order. Neighbours in that order tend to err alike.
 
-    def __init__(self, photos: Sequence[Cells]) -> None:
+    `site` [P] numbers the photos that were taken together, and `strangeness` [P] is above 1 for
+    those that are unfamiliar to the model. `visit` [P] numbers those that make one total.
+    """
+
+    def __init__(
+        self,
+        photos: Sequence[Cells],
+        site: Ints | None = None,
+        strangeness: Floats | None = None,
+        visit: Ints | None = None,
+    ) -> None:
         lengths = [len(cells.drawn) for cells in photos]
         self.classes = photos[0].dots.shape[1]
         self.start = np.concatenate([[0], np.cumsum(lengths)])  # [P + 1]
@@ -56,9 +71,21 @@ class CellTable:
         # How large one error would be: the scatter, but at least one object. 0 once settled.
         self.error_size = np.zeros_like(self.variance)
         self.open = np.zeros(self.start[-1], bool)  # may still be drawn
-        names = Cells.__dataclass_fields__
+        self.bare = np.zeros_like(self.open)  # without a dot of any class
+        self.likely = np.zeros(len(self.open))
+        self.swept = np.array([cells.likely is not None for cells in photos])[self.photo]
+        self.visit = np.zeros(len(photos), int) if visit is None else visit
+        self.part = _parts(0 * self.photo if site is None else site[self.photo])  # [N]
+        strangeness = np.ones(len(photos)) if strangeness is None else strangeness
+        self._strange = strangeness.clip(1, STRANGEST)[self.photo, None]
+        names = Cells.__dataclass_fields__.keys() - {"likely"}
         joined = {name: np.concatenate([getattr(one, name) for one in photos]) for name in names}
-        self._fill(slice(None), Cells(**joined))
+        for cells, start in zip(photos, self.start, strict=False):
+            if cells.likely is not None:
+                self.likely[start : start + len(cells.drawn)] = cells.likely
+        objects = (joined["dots"] + joined["confirmed"]).sum(axis=0) + 1
+        self.mix = objects / objects.sum()  # [C]
+        self._fill(slice(None), Cells(**joined, likely=self.likely))
         starts = self.start[:-1][self.present]
         self.sums = np.zeros((len(photos), self.classes, COLUMNS))
         self.sums[self.present] = np.add.reduceat(self.predictions, starts)
@@ -75,7 +102,11 @@ class CellTable:
     def _fill(self, span: slice, cells: Cells) -> None:
         unknown = cells.unknown[:, None]
         crowd = cells.dots + REVIEWED * cells.confirmed
-        variance = (crowd**GROWTH + DOUBT * cells.doubt + BARE) * unknown
+        others = crowd.sum(axis=1, keepdims=True) - crowd
+        self.likely[span] = 0 if cells.likely is None else cells.likely * cells.unknown
+        variance = (crowd**GROWTH + COMPANY * others + DOUBT * cells.doubt + BARE) * unknown
+        variance *= self._strange[span] ** 2
+        variance += np.outer(self.likely[span], self.mix) ** 2
         scatter = np.sqrt(variance)
         predictions = self.predictions[span]
         predictions[..., CONFIRMED] = cells.confirmed
@@ -86,3 +117,15 @@ class CellTable:
         self.variance[span] = variance
         self.error_size[span] = np.maximum(scatter, unknown)
         self.open[span] = cells.unknown & ~cells.drawn
+        self.bare[span] = ~crowd.any(axis=1)
+
+
+def _parts(site: Ints) -> Ints:
+    """[N] the cells' sites, with neighbours joined where they are many, and large ones divided."""
+    _, site, cells = np.unique(site, return_inverse=True, return_counts=True)
+    before = np.cumsum(cells) - cells
+    rank = np.argsort(np.argsort(site, kind="stable")) - before[site]
+    pieces = np.ceil(cells / max(_LARGEST_PART * len(site), 1)).astype(int)
+    joined = before * _MOST_SITES // len(site) if len(cells) > _MOST_SITES else before
+    keys = joined[site] * len(site) + rank * pieces[site] // cells[site]
+    return np.asarray(np.unique(keys, return_inverse=True)[1])

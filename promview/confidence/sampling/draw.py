@@ -6,18 +6,26 @@ Among the cells that are still open, cell i is drawn with probability
 
 where v is the working variance, S_c the summed scatter of class c, a_c that class's share of the
 attention, and e_i the emphasis of the cell's photo: 1, or CATCH_UP.
+
+A blind model expects no error where it is blind. So chances are then raised, to at least
+EACH_PART of an even share for each part of the survey, and BARE_GROUND for cells without a dot, or
+UNSWEPT where the backbone has not looked at them either.
 """
 
 from bisect import bisect_left
 
 import numpy as np
 
-from promview.arrays import Floats
+from promview.arrays import Floats, Ints
 from promview.confidence.sampling.cells import SCATTER, CellTable
+from promview.confidence.sampling.fit import ratio
 from promview.confidence.sampling.history import Draw, History
 
 FOCUS = 0.75  # the part of the draw's attention that goes to the class whose precision is named
 CATCH_UP = 4.0  # how much likelier a photo added late is, until it has had its share of draws
+EACH_PART = 0.6
+# The share of the draws, or so many times its share of the ground if that is less.
+BARE_GROUND, UNSWEPT = (0.2, 1.0), (0.35, 3.0)
 DECIMALS = 3  # of the frozen predictions
 
 
@@ -37,6 +45,7 @@ def draw(
         attention[focus] += FOCUS
     # Relative to each class's own scatter, so that a rare class weighs as much as a common one.
     sizes = np.sqrt(variance @ (attention / table.sums[..., SCATTER].sum(axis=0) ** 2))
+    sizes = _wherever_it_may_be_blind(table, candidates, sizes)
     reach = np.cumsum(sizes * emphases)
     place = _next_place(history.places, random)
     chosen = int(np.searchsorted(reach[:-1], place * reach[-1], side="right"))
@@ -54,10 +63,24 @@ def draw(
         prediction=table.predictions[cell].copy(),
         spread=odds @ variance,
         unseen=(odds * emphases) @ np.maximum(variance, 1),
+        likely=float(table.likely[cell]),
         changed=changed,
         sums=table.sums[changed].round(DECIMALS),
         emphasis=emphasis[changed],
     )
+
+
+def _wherever_it_may_be_blind(table: CellTable, candidates: Ints, sizes: Floats) -> Floats:
+    sizes, bare = sizes / sizes.sum(), table.bare[candidates]
+    for some, (most, times) in (bare, BARE_GROUND), (bare & ~table.swept[candidates], UNSWEPT):
+        if some.any():
+            sizes = np.maximum(sizes, some * min(most, times * some.mean()) / some.sum())
+    part = table.part[candidates]
+    cells = np.bincount(part)
+    # Midway between equal shares and shares by ground, and never many draws' worth for one cell.
+    even = np.minimum(np.sqrt(cells) / np.sqrt(cells).sum(), 3 * cells / len(part))
+    lacking = (EACH_PART * even - np.bincount(part, sizes / sizes.sum())).clip(0)
+    return np.asarray(sizes / sizes.sum() + ratio(lacking, cells)[part])
 
 
 def _emphasis(table: CellTable, history: History) -> Floats:

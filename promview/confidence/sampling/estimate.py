@@ -8,12 +8,18 @@ where q is the share of cells that have been checked, and
 
     noise  = Student's 97.5% point · √Var. Var is the mean of the usual estimate from the u_t
              and of the one from successive differences, which suits a stratified sample.
+             The second looks' own error is added in quadrature.
     unseen = UNSEEN errors of one object or more, each as it would add to T. No event in n trials
-             bounds their rate by 3 / n at 95%: the rule of three.
+             bounds their rate by 3 / n at 95%: the rule of three. It is multiplied by
+             unseen / √(unseen² + (FADING · noise)²), as errors that were found speak for the rest.
     skips  = HARDER times the usual error of each skipped cell, as it would add to T.
 
 One end moves out by the first Cornish-Fisher term, (2z² + 1) / 6 · Σ(u - ū)³ / Σ(u - ū)².
-A group that expects n checks keeps n / (n + SHRINKAGE) of its own correction, and shares the rest.
+The end towards which the checks corrected moves out for what they may have overlooked unnoticed,
+and the upper end takes in the objects that are hinted to be hidden.
+
+A large group that expects n checks keeps n / (n + SHRINKAGE) of its own correction, and shares the
+rest. A small one keeps its count, with the regression's correction as far as that has proved itself.
 """
 
 from dataclasses import dataclass
@@ -25,15 +31,18 @@ from promview.confidence.sampling.cells import CONFIRMED, DOTS, SCATTER, CellTab
 from promview.confidence.sampling.fit import Fit, add_up, ratio
 
 FEWEST_FOR_INTERVAL = 10
-FEWEST_TO_STOP = 20
 
 Z = 1.959964
 SKEW = (2 * Z**2 + 1) / 6  # Cornish and Fisher's shift of a studentised 97.5% point
 UNSEEN = 3.0  # errors that could have escaped the checks
+FADING = 3.0  # how soon the errors that were found take the place of those
 NEIGHBOURS = 0.5  # how far the variance is read from neighbouring draws rather than from all
 HARDER = 1.5  # skipped cells may all be wrong one way, and by this many times the usual error
 WORST = 3.0  # no photo is taken to have more errors than this in every cell
 SHRINKAGE = 2.0  # a group that expects this many checks leans equally on its own and on the others'
+# A group stops being small between these shares of its visit, or these numbers of checks.
+LARGE_SHARE, MANY = (0.35, 0.5), (20, 40)
+FEW_GROUPS = 3  # so few are all large
 _FIELLER_STEPS = 4
 
 
@@ -101,8 +110,7 @@ def estimate(
     count = confirmed + table.sums[..., DOTS]
     severity = np.sqrt(np.maximum(checks.dispersion, 1))
     worst = WORST * severity * table.error_sizes  # [P, C]
-    size = table.sums[..., SCATTER]
-    shares = sums.shares(size)
+    shares = sums.shares(table.sums[..., SCATTER])
 
     def least(values: Floats) -> Floats:
         """[K] over the classes that each sum takes in."""
@@ -113,25 +121,37 @@ def estimate(
     answered = taken & (sums.each(1.0 * ~checks.answered, checks.photo, 1) == 0)
     terms = sums.each(checks.terms * checks.dilution, checks.photo)
     noise, skew = _noise(terms, answered, least(checks.effective), drawn, groups)
+    eye = sum(sums.of(checks.exposed * each) ** 2 for each in checks.second_terms if each.any())
+    noise = np.hypot(noise, student(max(len(checks.second_terms), 3)) * np.sqrt(eye))
     unseen = _unseen(checks, severity, worst, group, groups).clip(max=sums.by_class(2 * worst))
     unseen = np.sqrt(sums.of(shares * unseen[group] ** 2, power=2))
+    # The more errors were found, the better they speak for those that were not.
+    unseen = unseen * ratio(unseen, np.hypot(unseen, FADING * noise))
     skips = checks.unanswered * np.sqrt(checks.dispersion.clip(0.1)) * HARDER
     skips = sums.of(skips, checks.photo, 1)
     # Once much of the ground is checked, the error lies in a few cells and no longer averages out.
     checked = least(checks.checked)
-    reach = (1 - checked) * np.hypot(noise, unseen) + checked * (noise + unseen) + skips
-    direct = sums.of(checks.totals)
+    reach = (1 - checked) * np.hypot(noise, unseen) + checked * (noise + unseen)
+    direct, unnoticed = sums.of(checks.totals), sums.of(checks.unnoticed)
+    below = direct - np.hypot(reach - skew.clip(max=0), unnoticed.clip(max=0)) - skips
+    above = direct + np.hypot(reach + skew.clip(0), unnoticed.clip(0)) + skips
+    hinted = sums.of(count + checks.hinted)
+    doubted = sums.of(checks.hinted)
+    below = np.where(doubted < 0, np.minimum(below, hinted), below)
+    above = np.where(doubted > 0, np.maximum(above, hinted), above)
 
     # Measured from the corrected prediction too, as a model may be out by a factor everywhere.
-    lowest = np.maximum(confirmed, np.minimum(count, checks.predicted) - worst)
-    highest = np.maximum(count, checks.predicted) + worst
+    lowest = np.maximum(confirmed - checks.slack, np.minimum(count, checks.predicted) - worst).clip(
+        0
+    )
+    highest = np.maximum(count, checks.predicted) + worst + checks.slack
     middle, leeway = sums.of((lowest + highest) / 2), sums.of((highest - lowest) / 2, power=1)
     floor, ceiling = (middle - leeway).round(9), (middle + leeway).round(9)
-    total = sums.of(_shrunk(sums, size, checks)).clip(floor, ceiling)
-    low = np.minimum(direct - reach + np.minimum(skew, 0), total).clip(floor, ceiling)
-    high = np.maximum(direct + reach + np.maximum(skew, 0), total).clip(floor, ceiling)
+    total = sums.of(_shrunk(sums, table, count, checks)).clip(floor, ceiling)
+    low = np.minimum(below, total).clip(floor, ceiling)
+    high = np.maximum(above, total).clip(floor, ceiling)
     # Review since the checks can leave their whole interval outside what is still possible.
-    overtaken = (direct + reach <= floor) | (direct - reach >= ceiling)
+    overtaken = (above <= floor) | (below >= ceiling)
     enough = (checks.answered.sum(axis=0) >= FEWEST_FOR_INTERVAL) | (sums.by_class(worst) == 0)
     blank = np.where(sums.every_class(enough), 0, np.nan)
     return Estimate(
@@ -213,34 +233,20 @@ def _unseen(checks: Fit, severity: Floats, worst: Floats, group: Ints, groups: i
     return np.minimum(np.where(least > 0, ratio(errors, least), np.inf), ratio(errors, most) + late)
 
 
-def _shrunk(sums: _Sums, size: Floats, checks: Fit) -> Floats:
+def _shrunk(sums: _Sums, table: CellTable, count: Floats, checks: Fit) -> Floats:
     """[P, C] such that one check in a small group no longer stands for the whole survey there."""
+    size = table.sums[..., SCATTER]
     whole = sums.by_class(size)[sums.group]
+    share = ratio(whole, add_up(size, table.visit, table.visit.max() + 1)[table.visit])
     expected = checks.effective * ratio(whole, size.sum(axis=0))
     trust = expected / (expected + SHRINKAGE)
     correction = (checks.totals - checks.predicted) * (whole > 0)
     pooled = ((1 - trust) * correction).sum(axis=0)
     claim = (1 - trust) * size
-    return np.asarray(checks.predicted + trust * correction + pooled * ratio(claim, claim.sum(0)))
-
-
-def checks_remaining(
-    table: CellTable, checks: Fit, totals: Estimate, at: tuple[int, int], precision: float
-) -> int | None:
-    """About how many more checks bring the total `at` (group, class) within `precision`.
-
-    None if there is no estimate to go by yet.
-    """
-    kind, now, left = at[1], totals.precision[at], int(table.open.sum())
-    if np.isnan(now):
-        return None
-    too_few = FEWEST_TO_STOP - int(checks.answered[:, kind].sum())
-    least = 0 if now == 0 else min(max(too_few, 0), left)
-    if now <= precision:
-        return least
-    # Later draws come from less ground, so each tells more than the one before.
-    gain = 1 + np.cumsum((left / np.arange(left, 0, -1.0)) ** 2) * checks.next_share[kind]
-    noise, unseen, skips = totals.noise[at], totals.unseen[at], totals.skips[at]
-    reach = np.hypot(noise / np.sqrt(gain), unseen / gain) + skips / gain
-    enough = reach * now <= precision * (np.hypot(noise, unseen) + skips)
-    return max(int(enough.argmax()) + 1 if enough.any() else left, least)
+    shared = checks.predicted + trust * correction + pooled * ratio(claim, claim.sum(axis=0))
+    # A small group's own checks are mostly noise, and its dots are often exactly right.
+    if sums.by_class(size).any(axis=1).sum() <= FEW_GROUPS:
+        return np.asarray(shared)
+    small = count + checks.gain * (checks.predicted - count) * (whole > 0)
+    large = np.maximum(np.interp(share, LARGE_SHARE, (0, 1)), np.interp(expected, MANY, (0, 1)))
+    return np.asarray(large * shared + (1 - large) * small)

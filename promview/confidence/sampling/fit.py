@@ -11,7 +11,7 @@ other draws only. The totals are averaged, each by the inverse of its expected v
     T = Σ_t w_t T_t / Σ_t w_t,    w_t = 1 / Σ_i (v_i / p_ti)
 
 The average is taken for each photo, over the draws in which it took part, with w_t times its
-emphasis.
+emphasis. What the checks themselves overlooked is then added; see `second_looks`.
 """
 
 from dataclasses import dataclass
@@ -29,9 +29,13 @@ from promview.confidence.sampling.cells import (
     CellTable,
 )
 from promview.confidence.sampling.history import History
+from promview.confidence.sampling.second_looks import Looks, overlooking, unnoticed
 
 # How large each column's coefficient is expected to be, in units of the checks' own scatter.
 PRIOR = {DOTS: 0.3, CROWDING: 0.15, SCATTER: 0.5, SPARE_MASS: 1.0}
+# The share of the backbone's likely objects that is taken to be real, until so many are checked.
+_FIRST_TRUST, _HINTS_TO_JUDGE = 0.5, 4.0
+_LONE = 2  # objects that any model may miss on bare ground
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +46,7 @@ class Fit:
     predicted: Floats  # [P, C] today's count, corrected by the regression
     weight: Floats  # [P, C] of the draws in which the photo took part; 0 where there were none
     photo: Ints  # [T] the draws are in survey order from here on
+    part: Ints  # [T] of the survey; -1 where the photo has left it
     answered: Bools  # [T, C]
     terms: Floats  # [T, C] what each draw's error adds to the total
     unanswered: Floats  # [T, C] what a skipped cell would add if it erred by its scatter
@@ -51,17 +56,31 @@ class Fit:
     next_share: Floats  # [C] what one more check would weigh, beside all of these
     dispersion: Floats  # [C] the checks' squared errors over the working guess at them
     unseen: Floats  # [C] what one error adds to a total, times the weight of its photo
+    gain: Floats  # [C] how surely the regression brings single cells nearer the truth, 0 to 1
+    exposed: Floats  # [P, C] the scatter of the ground that stands on looks at the model's dots
+    second_terms: Floats  # [S, C] each second look's error, for a unit of that
+    unnoticed: Floats  # [P, C] what a checking eye may have overlooked beyond what they show
+    slack: Floats  # [P, C] by which checked cells may be out, once second looks have differed
+    hinted: Floats  # [P, C] what the sweep, or finds on bare ground, suggest is still hidden
 
 
-def fit(table: CellTable, history: History, found: Floats, waiting: Bools | None = None) -> Fit:
+def fit(
+    table: CellTable,
+    history: History,
+    found: Floats,
+    waiting: Bools | None = None,
+    looks: Looks | None = None,
+) -> Fit:
     """`found` [T, C] holds each drawn cell's settled counts, with NaN for a skipped cell.
 
-    Draws marked `waiting` [T] have only just been made, and carry no weight yet.
+    Draws marked `waiting` [T] have only just been made, and carry no weight yet. Without `looks`,
+    every cell was dotted blind.
     """
     draws = history.draws
     if not draws:
         return _without_draws(table)
     photo = np.array([draw.photo for draw in draws])
+    cell = table.start[photo] + [draw.cell for draw in draws]
     probability = np.array([draw.probability for draw in draws])[:, None]
     prediction = np.array([draw.prediction for draw in draws])
     weight = 1 / np.array([draw.spread for draw in draws])  # [T, C]
@@ -92,16 +111,26 @@ def fit(table: CellTable, history: History, found: Floats, waiting: Bools | None
     totals = add_up((period * sums).sum(axis=2), owner, len(inverse)) * inverse
     predicted = (table.sums * (slopes + count)).sum(axis=2)
 
+    totals = np.where(photo_weight > 0, totals + add_up(terms, photo, len(totals)), predicted)
+
     used = weight * answered
+    looks, scatter = looks or Looks.blind(*found.shape), prediction[..., SCATTER]
+    once = answered & (looks.shown & (looks.chance == 0))[:, None]
+    share_once = ratio((used * once).sum(axis=0), used.sum(axis=0))
+    exposed = table.sums[..., SCATTER] * share_once + add_up(scatter * once, photo, len(totals))
+    rate, second_terms = overlooking(looks, (leverage + 1) * answered, scatter)
+    today = table.sums[..., CONFIRMED] + table.sums[..., DOTS]
+    corrected = totals - today + add_up(error, photo, len(totals))
     shrinkage = ratio(history.sums[..., SCATTER].sum(axis=0), table.sums[..., SCATTER].sum(axis=0))
     unseen = np.where(weight > 0, [draw.unseen for draw in draws], 0)
-    order = np.lexsort((np.array([draw.cell for draw in draws]), photo))
+    order = np.lexsort((cell, photo))
     order = order[weight[order].any(axis=1)]
     return Fit(
-        totals=np.where(photo_weight > 0, totals + add_up(terms, photo, len(totals)), predicted),
-        predicted=predicted,
+        totals=totals + rate * exposed,
+        predicted=predicted + rate * exposed,
         weight=photo_weight,
         photo=photo[order],
+        part=np.append(table.part, -1)[np.where(cell < table.start[photo + 1], cell, -1)][order],
         answered=answered[order],
         terms=terms[order],
         unanswered=((leverage + 1) * prediction[..., SCATTER] * (~answered & (weight > 0)))[order],
@@ -111,14 +140,39 @@ def fit(table: CellTable, history: History, found: Floats, waiting: Bools | None
         next_share=ratio(shrinkage**2 / history.draws[-1].spread, used.sum(axis=0)),
         dispersion=ratio(((residual * scale) ** 2).sum(axis=0), answered.sum(axis=0)),
         unseen=np.sqrt(ratio((weight**3 * unseen).sum(axis=0), weight.sum(axis=0))),
+        gain=_gain(error * leverage, residual * leverage),
+        exposed=exposed,
+        second_terms=second_terms,
+        unnoticed=corrected * share_once * unnoticed(looks, error),
+        slack=add_up(scatter * once, photo, len(totals)) * looks.overlooked.any(),
+        hinted=_hinted(table, history, error, answered),
     )
+
+
+def _gain(error: Floats, residual: Floats) -> Floats:
+    """0 until the residuals [T, C] are smaller by one standard error, and 1 from two."""
+    saved = np.abs(error) - np.abs(residual)
+    return np.asarray(ratio(saved.sum(axis=0), np.sqrt((saved**2).sum(axis=0))) - 1).clip(0, 1)
+
+
+def _hinted(table: CellTable, history: History, error: Floats, answered: Bools) -> Floats:
+    seen = np.array([draw.likely for draw in history.draws]) * answered.any(axis=1)
+    real = np.minimum(error.sum(axis=1).clip(0), seen).sum()
+    trust = (real + _FIRST_TRUST * _HINTS_TO_JUDGE) / (seen.sum() + _HINTS_TO_JUDGE)
+    # One group of objects on bare ground shows that there may be more, and one that was not met.
+    counts = np.array([draw.prediction[:, [CONFIRMED, DOTS]].sum() for draw in history.draws])
+    groups = (error.sum(axis=1)[(counts == 0) & answered.any(axis=1)] - _LONE).clip(0)
+    on_bare = (groups.sum() + groups.max(initial=0)) / max(len(groups), 1)
+    hidden = np.maximum(trust * table.likely, on_bare * (table.bare & table.open))
+    return np.outer(np.bincount(table.photo, hidden, len(table.sums)), table.mix)
 
 
 def _without_draws(table: CellTable) -> Fit:
     count = table.sums[..., CONFIRMED] + table.sums[..., DOTS]
     none, zero = np.zeros((0, table.classes)), np.zeros(table.classes)
     photo = np.zeros(0, int)
-    return Fit(count, count, 0 * count, photo, none > 0, none, none, *[zero] * 6)
+    of_draws, of_eye = (photo, photo, none > 0, none, none), (0 * count, none, 0 * count, 0 * count)
+    return Fit(count, count, 0 * count, *of_draws, *[zero] * 7, *of_eye, 0 * count)
 
 
 def _regress(

@@ -20,6 +20,7 @@ class Draw:
     # [C] the variance that this one draw was expected to have; infinite for a class added later.
     spread: Floats
     unseen: Floats  # [C] the mean square of what one error in the drawn cell would add to a total
+    likely: float  # objects without a dot that the backbone saw in the drawn cell
     # The R photos whose predictions or emphasis differ from those at the draw before.
     changed: Ints  # [R]
     sums: Floats  # [R, C, COLUMNS]

@@ -61,9 +61,15 @@ class Card:
         return f"{text}."
 
     def is_same_model(self, other: "Card") -> bool:
-        """A later copy of a model's card may describe it better."""
-        theirs = replace(other, cautions=self.cautions, credits=self.credits)
-        return self == replace(theirs, familiarity=self.familiarity)
+        """A later copy of a model's card may describe it better, or give other intervals."""
+
+        def essence(card: Card) -> Card:
+            dots = {k: v for k, v in card.calibration.items() if k not in ("intervals", "scenes")}
+            return replace(
+                card, cautions=(), credits=(), familiarity={}, accuracy={}, calibration=dots
+            )
+
+        return essence(self) == essence(other)
 
     def to_json(self) -> str:
         return json.dumps(asdict(self), ensure_ascii=False)

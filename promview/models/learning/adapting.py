@@ -89,7 +89,8 @@ def with_base(card: Card, base: Base) -> Card:
     theirs = base.card.calibration.get("intervals", {})
     alone = (name for name, trust in zip(base.card.classes, base.trust, strict=True) if trust == 1)
     kept = {name: theirs[name] for name in alone if name in theirs}
-    calibration = card.calibration | ({"intervals": kept} if kept else {})
+    scenes = base.card.calibration.get("scenes", 0)
+    calibration = card.calibration | ({"intervals": kept, "scenes": scenes} if kept else {})
     return replace(card, base=asdict(base), calibration=calibration)
 
 

@@ -105,17 +105,19 @@ def _choose(run: Run, checks: Checks, strange: bool) -> _Basis:
     if strange:
         cause = "This photo is unlike those that the model was trained on."
     elif not any(given):
-        cause = "This model has no calibration to give intervals from."
+        cause = "This model has no calibration that holds at a new site."
     elif _contradicted(given, checks):
         cause = "This survey’s checks contradict the model’s calibration."
     else:
         return _Basis(_by_class(run, given), "model calibration")
     done = len(checks[0])
+    more = f"{FEWEST_CHECKS - done} more" if done < FEWEST_CHECKS else "more"
+    holding = " that hold something" * (done >= FEWEST_CHECKS)
     return _Basis(
         _by_class(run, _fitted(checks)),
         f"{done} checks in this survey",
-        f"{cause} Intervals need {FEWEST_CHECKS - done} more spot checks or fully reviewed photos"
-        f"{' like it' if strange else ''}.",
+        f"{cause} Intervals need {more} spot checks or fully reviewed photos"
+        f"{' like it' if strange else holding}.",
     )
 
 

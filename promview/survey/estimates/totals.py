@@ -11,9 +11,9 @@ from promview.confidence.sampling.cells import CONFIRMED, DOTS
 from promview.confidence.sampling.estimate import (
     FEWEST_FOR_INTERVAL,
     Estimate,
-    checks_remaining,
     estimate,
 )
+from promview.confidence.sampling.stopping import checks_remaining
 from promview.errors import PromviewError
 from promview.survey.details import fields
 from promview.survey.details.photo_areas import counted_areas
@@ -23,7 +23,8 @@ from promview.survey.estimates.figures import Checked, Figures, listed, signific
 from promview.survey.estimates.groupings import SURVEY, Counts, Group, Grouped, PlacedPhoto
 from promview.survey.estimates.measures import Measures, measures
 from promview.survey.estimates.sums import Sums
-from promview.survey.review.decisions import SpotDraw, SpotPredictions, SpotWork
+from promview.survey.review.decisions import SecondLook, SpotDraw, SpotPredictions, SpotWork
+from promview.survey.spot_checks import sweep
 from promview.survey.spot_checks.checks import Aim
 from promview.survey.spot_checks.sample import Sample, record_draw
 from promview.survey.statuses import TotalBasis
@@ -71,8 +72,13 @@ class AimProgress:
     skipped: int
     precision: float | None
     remaining: int | None  # about how many more checks; None while it is too early to say
-    reached: bool
+    enough: bool  # checks, unless the sweep for undotted objects has yet to find some
     cells_left: int
+    unswept: bool
+
+    @property
+    def reached(self) -> bool:
+        return self.enough and not (self.unswept and self.cells_left)
 
 
 class Totals:
@@ -196,8 +202,9 @@ class Totals:
             skipped=int(totals.skipped[:groups, kind].sum()),
             precision=precision,
             remaining=remaining,
-            reached=remaining == 0 and precision is not None and precision <= aim.precision,
+            enough=remaining == 0 and precision is not None and precision <= aim.precision,
             cells_left=int(table.open.sum()),
+            unswept=sample.unswept,
         )
 
     @cached_property
@@ -222,13 +229,14 @@ class Totals:
 
 def revision(survey: Survey) -> object:
     """Something cheap that differs whenever the totals may."""
-    latest = survey.log.last_but(SpotDraw, SpotPredictions, SpotWork)
+    latest = survey.log.last_but(SpotDraw, SecondLook, SpotPredictions, SpotWork)
     return latest, len(survey.photos), survey.summaries.sums(), survey.stale
 
 
 def draw_next(survey: Survey, random: np.random.Generator | None = None) -> bool:
-    """Draw a cell and log it, in one go. False if there is none left to draw."""
+    """Sweep if that is due, then draw a cell and log it. False if there is none left to draw."""
     survey.refresh()
+    sweep.catch_up(survey)
     totals = Totals(survey)
     drawn = totals.sample.draw(random)
     if drawn:

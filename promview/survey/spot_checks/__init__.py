@@ -1,1 +1,1 @@
-"""Cells drawn at random and dotted blind: `checks` has the steps, and `session` the one in hand."""
+"""Cells drawn at random and checked: `checks` has the steps, and `session` the one in hand."""

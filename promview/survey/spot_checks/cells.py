@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from promview.arrays import Bools, Floats, Ints
+from promview.confidence.doubt import crossings
 from promview.confidence.sampling.cells import Cells
 from promview.geometry import Area, Box, in_box
 from promview.survey.review.dots import positions
@@ -53,12 +54,12 @@ def cut(state: PhotoState, side: float | None = None) -> PhotoCells:
     right, bottom = (grid.ravel() for grid in np.meshgrid(xs[1:], ys[1:]))
     boxes = np.stack([left, top, right, bottom], axis=1)
 
-    def spread(xy: Floats, values: Floats) -> Floats:
+    def spread(xy: Floats, values: Floats, anywhere: bool = False) -> Floats:
         """[N, C] sums of `values`, whose columns are the first classes, on counted ground."""
         sums = np.zeros((len(boxes), len(classes)))
-        counted = scope.contains(xy) & in_box(xy, (xs[0], ys[0], xs[-1], ys[-1]))
-        column = np.searchsorted(xs, xy[counted, 0], side="right") - 1
-        row = np.searchsorted(ys, xy[counted, 1], side="right") - 1
+        counted = anywhere | (scope.contains(xy) & in_box(xy, (xs[0], ys[0], xs[-1], ys[-1])))
+        column = np.searchsorted(xs[1:-1], xy[counted, 0], side="right")
+        row = np.searchsorted(ys[1:-1], xy[counted, 1], side="right")
         np.add.at(sums[:, : values.shape[1]], row * (len(xs) - 1) + column, values[counted])
         return sums
 
@@ -74,6 +75,11 @@ def cut(state: PhotoState, side: float | None = None) -> PhotoCells:
         np.subtract.at(beyond_dots, (proposal.dot_region, proposal.dot_class), 1)
         spare = spread(proposal.peak[unsettled], beyond_dots[unsettled])
         doubt = spread(proposal.peak[unsettled], (proposal.more + proposal.fewer)[unsettled])
+        if scope != Scope():
+            across = crossings(proposal, scope.contains) * dots.untouched
+            values = ones(proposal.dot_class) * across[:, None]
+            spare += spread(dots.model_xy, values, anywhere=True)
+            doubt += spread(dots.model_xy, np.abs(values), anywhere=True)
 
     kept = _in_scope(scope, xs, ys)
     if state.coverage:

@@ -1,11 +1,14 @@
-"""Spot checks as the surveyor meets them: dot a drawn cell blind, then settle the differences.
+"""Spot checks as the surveyor meets them: correct a drawn cell's dots, or dot it blind.
+
+A drawn cell shows its dots. Some come back for a second look, which is dotted blind and ends with
+settling the differences. So do the draws of format 1, which showed no dots.
 
 Every step is in the log, so a check resumes where it was left. Every step can be undone but the
 draw itself: a cell that was drawn stays in the sample, answered or not.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +18,7 @@ from promview.errors import PromviewError
 from promview.geometry import Area, Box, Point, match
 from promview.survey.review import decide as review
 from promview.survey.review.decisions import (
+    SecondLook,
     Spot,
     SpotAim,
     SpotComparing,
@@ -52,6 +56,8 @@ class Check:
     box: Box
     probability: float
     status: CheckStatus
+    shown: bool  # whether its dots are in sight from the start
+    first: str | None = None  # of a second look: the id of the check whose cell it returns to
 
     @property
     def area(self) -> Area:
@@ -78,9 +84,7 @@ class Aim(NamedTuple):
 
 def checks(survey: Survey) -> list[Check]:
     """Every cell that was ever drawn, in order."""
-    statuses = {
-        e.decision.check: _STATUS_AFTER[type(e.decision)] for e in survey.log.live(SpotStatus)
-    }
+    statuses = _statuses(survey)
     return [
         Check(
             id=entry.id,
@@ -90,17 +94,45 @@ def checks(survey: Survey) -> list[Check]:
             box=entry.decision.box,
             probability=entry.decision.probability,
             status=statuses.get(entry.id, CheckStatus.OPEN),
+            shown=entry.decision.shown,
         )
         for number, entry in enumerate(survey.log.live(SpotDraw), 1)
     ]
 
 
+def second_looks(survey: Survey) -> list[Check]:
+    """Each has its first check's number, and the probability with which that one was picked."""
+    drawn, statuses = {check.id: check for check in checks(survey)}, _statuses(survey)
+    return [
+        replace(
+            drawn[entry.decision.check],
+            id=entry.id,
+            probability=1 / len(entry.decision.among),
+            status=statuses.get(entry.id, CheckStatus.OPEN),
+            shown=False,
+            first=entry.decision.check,
+        )
+        for entry in survey.log.live(SecondLook)
+        if entry.decision.check in drawn
+    ]
+
+
+def _statuses(survey: Survey) -> dict[str, CheckStatus]:
+    return {e.decision.check: _STATUS_AFTER[type(e.decision)] for e in survey.log.live(SpotStatus)}
+
+
 def unanswered(survey: Survey, status: CheckStatus) -> list[Check]:
-    """The checks with this status whose cells still count and are not settled."""
+    """The checks with this status that still want an answer.
+
+    A draw does until its cell is settled in any way. A second look waits for just that.
+    """
+    again = [] if status == CheckStatus.DONE else second_looks(survey)
     return [
         check
-        for check in checks(survey)
-        if check.status == status and applies(survey, check) and found(survey, check) is None
+        for check in checks(survey) + again
+        if check.status == status
+        and applies(survey, check)
+        and (found(survey, check) is None) == (check.first is None)
     ]
 
 
@@ -128,8 +160,10 @@ def standing(survey: Survey, check: Check) -> list[Dot]:
 
 
 def work(survey: Survey, check: Check) -> Work:
-    steps = [entry.decision for entry in survey.log.of_photo(check.photo, SpotWork)]
-    steps = [step for step in steps if step.check == check.id]
+    steps = _steps(survey, check)
+    if check.shown and not steps:
+        dots = standing(survey, check)
+        return Work(True, tuple(Spot(d.x, d.y, None, d.class_id, d.class_id) for d in dots))
     spots = {place: spot for step in steps for place, spot in step.spots}
     # Two copies of a survey may each have begun this check, so a place can be missing.
     listed = tuple(spots.get(place, _NOTHING) for place in range(max(spots, default=-1) + 1))
@@ -139,8 +173,13 @@ def work(survey: Survey, check: Check) -> Work:
 _NOTHING = Spot(0, 0, None, None, None)
 
 
+def _steps(survey: Survey, check: Check) -> list[SpotWork]:
+    steps = (entry.decision for entry in survey.log.of_photo(check.photo, SpotWork))
+    return [step for step in steps if step.check == check.id]
+
+
 def add(survey: Survey, check: Check, point: Point, class_id: str) -> None:
-    """Dot an object: blind at first, or later one that both had missed."""
+    """Dot an object: blind, or one that the dots in sight have missed."""
     xy, now = np.array([point]), work(survey, check)
     if not (check.area.contains(xy) & survey.state(check.photo).scope.contains(xy)).all():
         raise OutsideCellError("That is outside the cell. Dot objects whose centre is inside.")
@@ -207,7 +246,7 @@ def finish(survey: Survey, check: Check) -> None:
     """Make the answers the cell's dots."""
     now = work(survey, check)
     if not now.comparing or now.differences:
-        raise PromviewError("Settle the differences from the model's dots first.")
+        raise PromviewError("Settle the differences first.")
     state, inside = survey.state(check.photo), set(standing(survey, check))
     # Dots on ground that is left out were not asked about, so they stay.
     marks = [(d.x, d.y, d.class_id) for d in state.dots.inside(check.area) if d not in inside]
@@ -244,5 +283,7 @@ def set_aim(survey: Survey, wanted: Aim) -> None:
 
 
 def _record(survey: Survey, check: Check, comparing: bool, spots: dict[int, Spot]) -> None:
+    if check.shown and not _steps(survey, check):  # the first correction fixes what was shown
+        spots = dict(enumerate(work(survey, check).spots)) | spots
     kind = SpotComparing if comparing else SpotDotting
     survey.record(kind(check.id, list(spots.items())), check.photo)

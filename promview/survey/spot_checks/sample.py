@@ -6,20 +6,24 @@ Reading changes nothing, so it can run on another thread with a Survey of its ow
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from msgspec import structs
 
 from promview.arrays import Floats
-from promview.confidence.sampling.cells import COLUMNS, Cells, CellTable
+from promview.confidence.sampling.cells import COLUMNS, CONFIRMED, DOTS, Cells, CellTable
 from promview.confidence.sampling.draw import draw
 from promview.confidence.sampling.fit import Fit, fit
 from promview.confidence.sampling.history import Draw, History
+from promview.confidence.sampling.second_looks import FORGETTING, Looks, run_length
 from promview.photos.finding import natural_order
-from promview.survey.review.decisions import SpotDraw, SpotPredictions
+from promview.survey.review.decisions import SecondLook, SpotDraw, SpotPredictions
+from promview.survey.spot_checks import sweep
 from promview.survey.spot_checks.cells import PhotoCells, within
-from promview.survey.spot_checks.checks import Check, aim, checks, found
+from promview.survey.spot_checks.checks import Check, aim, checks, found, second_looks, work
+from promview.survey.spot_checks.sites import sites_and_visits
 from promview.survey.statuses import CheckStatus
 from promview.survey.store.log import Entry
 from promview.survey.survey import Survey
@@ -36,7 +40,7 @@ class Drawn:
     """A draw on its way to the log."""
 
     photo: str
-    draw: SpotDraw
+    draw: SpotDraw | SecondLook
     predictions: list[str]  # for SpotPredictions
 
 
@@ -61,7 +65,8 @@ class Sample:
             {key for frozen in changes for key in frozen} - self._photo_cells.keys()
         )
         self._rows = {key: row for row, key in enumerate(self.keys)}
-        self.table = CellTable(self._cells() or [Cells.none(len(self.classes))])
+        self.unswept, self._likely = sweep.is_due(survey), sweep.kept(survey)
+        self.table = self._table(survey)
         self.history = History(len(self.table.sums), len(self.classes))
         for entry, frozen in zip(self._draws, changes, strict=True):
             self.history.add(self._as_draw(entry, frozen))
@@ -69,6 +74,8 @@ class Sample:
         for row, check in sorted(enumerate(self.checks), key=lambda pair: pair[1].photo):
             if (check.photo, check.scope) in self._photo_cells:
                 self.found[row] = self._found(survey, check)
+        self._passed = {key for e in survey.log.live(SecondLook) for key in e.decision.among}
+        self.looks = self._looks(survey)
 
     @cached_property
     def fit(self) -> Fit:
@@ -76,12 +83,17 @@ class Sample:
         fresh = np.array(
             [c.status == CheckStatus.OPEN and c.id not in followed for c in self.checks], bool
         )
-        return fit(self.table, self.history, self.found, fresh & np.isnan(self.found).all(axis=1))
+        waiting = fresh & np.isnan(self.found).all(axis=1)
+        return fit(self.table, self.history, self.found, waiting, self.looks)
 
     def draw(self, random: np.random.Generator | None = None) -> Drawn | None:
         """The next cell, for `record_draw`. None if every cell has been drawn or reviewed."""
+        random = random or np.random.default_rng()
+        if self.table.open.any() and (run := self._run()):
+            again = run[random.integers(len(run))]
+            return Drawn(again.photo, SecondLook(again.id, [check.id for check in run]), [])
         focus = self.classes.index(self.aim.class_id) if self.aim else None
-        drawn = draw(self.table, self.history, random or np.random.default_rng(), focus)
+        drawn = draw(self.table, self.history, random, focus)
         if drawn is None:
             return None
         photo, scope = key = self.keys[drawn.photo]
@@ -98,10 +110,46 @@ class Sample:
             spread=drawn.spread.tolist(),
             unseen=drawn.unseen.tolist(),
             precision={},
+            shown=True,
+            likely=drawn.likely,
         )
         sums = drawn.sums.reshape(len(drawn.sums), len(self.classes) * COLUMNS)
         rows = zip(drawn.changed, np.column_stack([drawn.emphasis, sums]).tolist(), strict=True)
         return Drawn(photo, logged, [" ".join([*self.keys[row], *map(str, n)]) for row, n in rows])
+
+    def _run(self) -> list[Check]:
+        """The shown checks to pick a second look from, if one is due."""
+        answered, looks = np.isfinite(self.found).all(axis=1), self.looks
+        shown = compress(self.checks, answered & looks.shown)
+        run = [check for check in shown if check.id not in self._passed][:-FORGETTING]
+        if not run:
+            return []
+        before = np.array([each.prediction for each in self.history.draws])[answered]
+        errors = self.found[answered] - before[..., CONFIRMED] - before[..., DOTS]
+        corrected = np.abs(errors).sum() / max(self.found[answered].sum(), 1)
+        done, differing = (looks.chance > 0).sum(), looks.overlooked.any(axis=1).sum()
+        return run if len(run) >= run_length(done, differing, corrected) else []
+
+    def _looks(self, survey: Survey) -> Looks:
+        rows = {check.id: row for row, check in enumerate(self.checks)}
+        chance, overlooked = np.zeros(len(rows)), np.zeros_like(self.found)
+        for again in second_looks(survey):
+            row = rows.get(again.first or "")
+            if again.status == CheckStatus.DONE and row is not None:
+                if np.isfinite(self.found[row]).all():
+                    spots = work(survey, again).spots
+                    change = Counter(spot.answer for spot in spots)
+                    change.subtract(spot.model for spot in spots)
+                    overlooked[row] += [change[each] for each in self.classes]
+                    chance[row] = again.probability
+        return Looks(np.array([check.shown for check in self.checks], bool), chance, overlooked)
+
+    def _table(self, survey: Survey) -> CellTable:
+        cells = self._cells() or [Cells.none(len(self.classes))]
+        former = 0, len(cells) - len(self.counted)
+        strangeness = np.array([photo.strangeness or 0.0 for photo in self.counted])
+        site, visit = sites_and_visits(survey, self.counted)
+        return CellTable(cells, *(np.pad(each, former) for each in (site, strangeness, visit)))
 
     def _found(self, survey: Survey, check: Check) -> list[float]:
         dots = found(survey, check)
@@ -114,14 +162,18 @@ class Sample:
             drawn[check.photo, check.scope].append(check)
         none = Cells.none(len(self.classes))
         return [
-            self._aligned_cells(self._photo_cells[key], drawn[key])
+            self._aligned_cells(self._photo_cells[key], drawn[key], self._likely.get(key[0]))
             if key in self._photo_cells
             else none
             for key in self.keys
         ]
 
-    def _aligned_cells(self, own: PhotoCells, drawn: list[Check]) -> Cells:
+    def _aligned_cells(
+        self, own: PhotoCells, drawn: list[Check], likely: list[list[float]] | None
+    ) -> Cells:
         cells = own.cells
+        if likely is not None:
+            cells = replace(cells, likely=sweep.in_cells(likely, own))
         if own.classes != self.classes:
             counts: dict[str, Any] = {
                 name: self._aligned(getattr(cells, name).T, own.classes).T
@@ -189,6 +241,7 @@ class Sample:
             prediction=self._aligned(drawn.prediction, classes),
             spread=self._aligned(drawn.spread, classes, np.inf),
             unseen=self._aligned(drawn.unseen, classes),
+            likely=drawn.likely,
             changed=np.array([self._rows[key] for key in frozen], int),
             sums=np.array(sums).reshape(-1, len(self.classes), COLUMNS),
             emphasis=np.array([emphasis for emphasis, _ in frozen.values()]),
@@ -200,6 +253,12 @@ def record_draw(survey: Survey, drawn: Drawn, precision: dict[str, float]) -> No
 
     `precision` is what the checks before it had reached, by class id.
     """
+    if isinstance(drawn.draw, SecondLook):
+        if all(
+            set(e.decision.among).isdisjoint(drawn.draw.among) for e in survey.log.live(SecondLook)
+        ):
+            survey.record(drawn.draw, drawn.photo)
+        return
     earlier = checks(survey)
     if drawn.draw.follows != (earlier[-1].id if earlier else None):
         return

@@ -8,7 +8,7 @@ from promview.events import Event
 from promview.geometry import Box, Point
 from promview.survey.estimates.totals import AimProgress, Total, Totals, revision
 from promview.survey.review.decisions import Spot, SurveyClass
-from promview.survey.spot_checks import checks
+from promview.survey.spot_checks import checks, sweep
 from promview.survey.spot_checks.checks import Aim, Check, Work
 from promview.survey.spot_checks.sample import Drawn, record_draw
 from promview.survey.statuses import CheckStatus
@@ -27,15 +27,16 @@ class Reading:
     totals: list[Total]
     precision: dict[str, float]
     drawn: Drawn | None
+    skipped: bool  # whether there is a check to return to
 
 
 def _reading(survey: Survey, draw: bool, beyond_aim: bool) -> Reading:
     totals = Totals(survey)
     progress = totals.progress()
-    wanted = draw and progress is not None and (beyond_aim or not progress.reached)
-    return Reading(
-        progress, totals.by(), totals.precision, totals.sample.draw() if wanted else None
-    )
+    wanted = draw and progress is not None and (beyond_aim or not progress.enough)
+    drawn = totals.sample.draw() if wanted else None
+    skipped = (progress and progress.skipped) or checks.unanswered(survey, CheckStatus.SKIPPED)
+    return Reading(progress, totals.by(), totals.precision, drawn, bool(skipped))
 
 
 class SpotCheckSession:
@@ -48,6 +49,7 @@ class SpotCheckSession:
         self.work = Work()
         self.reading: Reading | None = None
         self.drawing = False  # a cell has been asked for
+        self.swept: float | None = None  # the share done, while the backbone sweeps
         self._marked: int | None = None
         self._chosen: str | None = None
         self._revision: object = None
@@ -62,10 +64,34 @@ class SpotCheckSession:
             self._revision = now
             self._read(partial(_reading, draw=False, beyond_aim=False), self._show, False)
 
+    def begin_sweep(self) -> str:
+        """What to sweep for now, to be handed to `end_sweep`. Empty if nothing is."""
+        if self.swept is not None or not sweep.is_due(self._survey):
+            return ""
+        self.swept = 0.0
+        return sweep.subject(self._survey)
+
+    def sweep_progressed(self, share: float) -> None:
+        before, self.swept = self.swept or 0.0, share
+        if int(20 * before) != int(20 * share):
+            self.updated.emit()
+
+    def end_sweep(self, subject: str, likely: sweep.Likely) -> None:
+        sweep.keep(self._survey, subject, likely)
+        self.swept = self._revision = None
+        self.refresh()
+        self.updated.emit()
+
+    @property
+    def correcting(self) -> bool:
+        """Whether the check in hand shows its dots, to be put right."""
+        return bool(self.check and self.check.shown)
+
     @property
     def shown(self) -> list[int]:
         """The spots that have a dot to draw."""
-        return [place for place, s in enumerate(self.work.spots) if s.answer or s.model or s.blind]
+        spots = enumerate(self.work.spots)
+        return [p for p, s in spots if s.answer or (not self.correcting and (s.model or s.blind))]
 
     @property
     def marked(self) -> int | None:
@@ -89,18 +115,18 @@ class SpotCheckSession:
 
     @property
     def can_take(self) -> bool:
-        return self.work.comparing and self.spot is not None
+        return self.work.comparing and self.spot is not None and not self.correcting
 
     @property
     def has_skipped(self) -> bool:
-        return bool(self.reading and self.reading.progress and self.reading.progress.skipped)
+        return bool(self.reading and self.reading.skipped)
 
     def go_on(self) -> None:
-        """Start, or show the model's dots, or keep one's own answer."""
+        """Start, or say that the dots are right, or compare, or keep one's own answer."""
         if self.check is None:
             if not self.drawing:
                 self._draw(beyond_aim=True)
-        elif self.work.comparing and self.spot:
+        elif self.work.comparing and self.spot and not self.correcting:
             self._decide(self.spot.answer)
         else:
             with self._survey.step():
@@ -113,9 +139,9 @@ class SpotCheckSession:
             self._decide(self.spot.model)
 
     def remove(self) -> None:
-        """The marked dot or, while dotting, the last one made."""
-        dotted = [place for place, spot in enumerate(self.work.spots) if spot.answer]
-        if self.marked is None and dotted and not self.work.comparing:
+        """The marked dot or, while dotting or correcting, the last one made."""
+        dotted = [place for place, s in enumerate(self.work.spots) if s.answer and not s.model]
+        if self.marked is None and dotted and (self.correcting or not self.work.comparing):
             self._marked = dotted[-1]
         self._decide(None)
 
@@ -148,8 +174,11 @@ class SpotCheckSession:
 
     def skip(self) -> None:
         if self.check:
+            cost = (
+                "" if self.check.first else " The cell widens the interval until you return to it."
+            )
             checks.skip(self._survey, self.check)
-            self.said.emit("Skipped. The cell widens the interval until you return to it.")
+            self.said.emit(f"Skipped.{cost}")
             self._changed()
 
     def return_to_skipped(self) -> None:
@@ -168,7 +197,8 @@ class SpotCheckSession:
         if self.check and self.marked is not None:
             with self._survey.step():
                 checks.decide(self._survey, self.check, self.marked, class_id)
-                self._finish_if_settled(self.check)
+                if not self.correcting:
+                    self._finish_if_settled(self.check)
             self._changed()
 
     def _finish_if_settled(self, check: Check) -> None:
@@ -178,7 +208,8 @@ class SpotCheckSession:
             objects = sum(spot.answer is not None for spot in work.spots)
             corrected = sum(spot.answer != spot.model for spot in work.spots)
             outcome = counted(corrected, "correction") if corrected else "nothing to correct"
-            self.said.emit(f"Check {check.number}: {counted(objects, 'object')}, {outcome}.")
+            name = "Second look at check" if check.first else "Check"
+            self.said.emit(f"{name} {check.number}: {counted(objects, 'object')}, {outcome}.")
 
     def _changed(self) -> None:
         self._marked = None

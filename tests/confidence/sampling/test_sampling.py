@@ -7,13 +7,13 @@ from scipy import stats
 from promview.confidence.sampling.cells import Cells, CellTable
 from promview.confidence.sampling.draw import draw
 from promview.confidence.sampling.estimate import (
-    checks_remaining,
     estimate,
     estimate_ratio,
     student,
 )
 from promview.confidence.sampling.fit import fit
 from promview.confidence.sampling.history import History
+from promview.confidence.sampling.stopping import checks_remaining
 
 
 def cell(dots, confirmed=0.0, unknown=True, drawn=False):
@@ -70,7 +70,7 @@ def test_the_recorded_probability_is_the_real_one_and_empty_ground_is_drawn_too(
     draws = [draw(table, History(3, 1), random) for _ in range(3000)]
     recorded = {each.photo: each.probability for each in draws}
     assert sum(recorded.values()) == pytest.approx(1)
-    assert 0 < recorded[0] < recorded[1] < recorded[2]
+    assert recorded[0] > 0.2 and 0 < recorded[1] < recorded[2]
     shares = np.bincount([each.photo for each in draws]) / len(draws)
     assert shares == pytest.approx([recorded[photo] for photo in range(3)], abs=0.025)
 

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from spot_checking import answer_with
 
 from promview.exchange.tables.counts import write_counts
 from promview.geometry import Area
@@ -26,7 +27,7 @@ class Calibrated:
     def __init__(self, counter):
         self._counter = counter
         rules = dict.fromkeys(counter.card.classes, RULE)
-        self.card = replace(counter.card, calibration={"intervals": rules})
+        self.card = replace(counter.card, calibration={"intervals": rules, "scenes": 12})
 
     def density(self, folder, name):
         strangeness = 3.0 if name.startswith("strange") else 0.5
@@ -180,15 +181,11 @@ def test_spot_checks_alone_give_intervals_for_whole_photos(blank_plots):
     with open_survey(blank_plots.folder) as survey:
         count_survey(survey, replace(blank_plots.choice(), object_size=20))
         truth = {photo.id: xy for photo, xy in zip(survey.photos, truths, strict=True)}
-        for _ in range(19):
+        while len(checks.checks(survey)) < 19:
             assert intervals(survey, next(iter(truth))) == {}
             record_draw(survey, Sample(survey).draw(random), {})
             check = checks.current(survey)
-            for x, y in truth[check.photo][check.area.contains(truth[check.photo])].tolist():
-                checks.add(survey, check, (x, y), ids(survey)["pup"])
-            for place in (work := checks.compare(survey, check)).differences:
-                checks.decide(survey, check, place, work.spots[place].blind)
-            checks.finish(survey, check)
+            answer_with(survey, check, [(x, y, "pup") for x, y in truth[check.photo].tolist()])
         for photo, xy in truth.items():
             low, high, basis = intervals(survey, photo)["pup"]
             assert low <= len(xy) <= high < 2 * len(xy)

@@ -14,7 +14,7 @@ SEEN, MISSED = (80, 60), (320, 260)
 
 @pytest.fixture
 def survey(blank_plots):
-    for number in range(4):
+    for number in range(8):
         blank_plots.photo(f"{number}.jpg", [(SEEN[0] + number, SEEN[1], "pup")])
     with open_survey(blank_plots.folder) as opened:
         count_survey(opened, blank_plots.choice())
@@ -33,9 +33,8 @@ class Checker:
             done(work(self.survey))
 
     def agree(self):
-        self.session.pick_class(PUP)
-        self.session.add(SEEN)
         self.session.go_on()
+        self.deliver()
 
 
 @pytest.fixture
@@ -56,7 +55,22 @@ def test_one_cell_is_drawn_however_often_it_is_asked_for(survey):
     assert checks.checks(survey) == [someone.session.check]
 
 
+def test_shown_dots_are_corrected_and_one_key_ends_the_check(survey, checker):
+    session, first = checker.session, checker.session.check
+    session.pick_class(PUP)
+    session.add(MISSED)
+    session.mark(0)
+    assert not session.can_take
+    session.pick_class(COW)
+    assert session.check == first and session.chosen.id == "pup"
+    checker.agree()
+    assert checker.heard == ["Check 1: 2 objects, 2 corrections."]
+    assert sorted(dot.class_id for dot in checks.found(survey, first)) == ["cow", "pup"]
+
+
 def test_differences_are_settled_in_turn_and_then_the_next_cell_is_drawn(survey, checker):
+    for _ in range(6):
+        checker.agree()
     session, first = checker.session, checker.session.check
     session.pick_class(COW)
     session.add(SEEN)
@@ -68,17 +82,18 @@ def test_differences_are_settled_in_turn_and_then_the_next_cell_is_drawn(survey,
     assert (session.spot.answer, session.spot.model) == ("cow", None)
     session.go_on()
     checker.deliver()
-    assert checker.heard == ["Check 1: 2 objects, 1 correction."]
+    assert checker.heard[-1] == f"Second look at check {first.number}: 2 objects, 1 correction."
     assert sorted(dot.class_id for dot in checks.found(survey, first)) == ["cow", "pup"]
-    assert session.check.number == 2
+    assert session.check.number == 7
 
 
 def test_delete_takes_back_the_last_dot_and_a_stray_click_only_gets_a_word(checker):
     session = checker.session
-    for point in SEEN, MISSED, (-5, 10):
+    for point in MISSED, (-5, 10):
         session.add(point)
     session.remove()
-    assert [session.work.spots[place][:2] for place in session.shown] == [SEEN]
+    session.remove()
+    assert [session.work.spots[place].model for place in session.shown] == ["pup"]
     assert checker.heard == ["That is outside the cell. Dot objects whose centre is inside."]
 
 
@@ -93,7 +108,7 @@ def test_a_skipped_cell_is_returned_to(checker):
 
 def test_a_late_draw_is_dropped_when_an_undo_has_reopened_the_last_check(survey, checker):
     first = checker.session.check
-    checker.agree()
+    checker.session.go_on()
     assert checker.session.drawing
     decide.undo(survey)
     checker.deliver()

@@ -1,7 +1,10 @@
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from msgspec import structs
+from spot_checking import answer_with, as_they_stand
 
 from promview.errors import PromviewError
 from promview.geometry import Area
@@ -12,9 +15,10 @@ from promview.survey.estimates.totals import Totals, draw_next
 from promview.survey.files.merging import merge
 from promview.survey.files.opening import open_survey
 from promview.survey.review import decide
-from promview.survey.spot_checks import checks
+from promview.survey.spot_checks import checks, sweep
 from promview.survey.spot_checks.cells import cut
 from promview.survey.spot_checks.checks import Aim
+from promview.survey.spot_checks.methods import methods
 from promview.survey.spot_checks.sample import Sample, record_draw
 
 PUPS = [(60, 60), (160, 100), (300, 220)]
@@ -29,6 +33,7 @@ def beach(blank_plots):
         blank_plots.photo(f"{site}/{number}.jpg", [(x + number, y, "pup") for x, y in PUPS])
     with open_survey(blank_plots.folder) as opened:
         count_survey(opened, blank_plots.choice())
+        sweep.keep(opened, sweep.subject(opened), {})
         yield opened
 
 
@@ -37,15 +42,20 @@ def drawn(survey, seed=0):
     return checks.current(survey)
 
 
-def answer(survey, times=1, seed=0):
-    for _ in range(times):
+def drawn_blind(survey):
+    """As 0.1.0 drew every cell."""
+    made = Sample(survey).draw()
+    record_draw(survey, replace(made, draw=structs.replace(made.draw, shown=False)), {})
+    return checks.current(survey)
+
+
+def answer(survey, times=1, seed=0, overlooking=False):
+    """So many checks, and the second looks between them."""
+    while times:
         check = checks.current(survey) or drawn(survey, seed)
-        seen = [(dot.x + 3, dot.y) for dot in checks.standing(survey, check)]
-        for point in [*seen, MISSED]:
-            checks.add(survey, check, point, "pup")
-        for place in checks.compare(survey, check).differences:
-            checks.decide(survey, check, place, "pup")
-        checks.finish(survey, check)
+        seen = [(x + 3, y, "pup") for x, y, _ in as_they_stand(survey, check) if y < 250]
+        answer_with(survey, check, seen + [(*MISSED, "pup")] * (not (overlooking and check.shown)))
+        times -= not check.first
     return check
 
 
@@ -53,12 +63,12 @@ def pups(survey, grouping="survey"):
     return [total for total in Totals(survey).by(grouping) if total.class_id == "pup"]
 
 
-def only(survey, path):
+def only(survey, path, draw=drawn_blind):
     """A check in the one photo that is left unreviewed."""
     for photo in survey.photos:
         if photo.path != path:
             decide.review_photo(survey, photo.id)
-    return drawn(survey)
+    return draw(survey)
 
 
 def test_cells_tile_the_frame_and_leave_out_excluded_ground(survey):
@@ -112,6 +122,57 @@ def test_a_dot_outside_the_frame_is_refused_and_dots_on_excluded_ground_stay(sur
     assert [round(dot.x) for dot in survey.state(photo).dots.all()] == [60]
 
 
+def test_shown_dots_change_no_count_until_they_are_called_right(survey):
+    check = only(survey, "a.jpg", drawn)
+    before, spots = survey.sums(), checks.work(survey, check).spots
+    assert [(s.x, s.y, s.answer) for s in spots] == as_they_stand(survey, check)
+    checks.decide(survey, check, 0, None)
+    checks.decide(survey, check, 1, "bull")
+    checks.add(survey, check, (120, 250), "bull")
+    assert survey.sums() == before
+    checks.finish(survey, check)
+    assert sorted(dot.class_id for dot in checks.found(survey, check)) == sorted(
+        ["bull", "bull", spots[2].answer]
+    )
+
+
+def test_second_looks_measure_what_an_eye_overlooks_and_the_total_allows_for_it(beach):
+    answer(beach, 15, overlooking=True)
+    again = checks.second_looks(beach)
+    assert [(check.shown, check.probability) for check in again] == [(False, 1 / 4), (False, 1 / 6)]
+    assert again[0].number <= 4 < again[1].number <= 10
+    (total,) = pups(beach)
+    assert (total.count, total.checks) == (72 + 2, 15)
+    assert total.estimate == pytest.approx(96, abs=3) and total.low < 96 < total.high
+    words = " ".join(methods(Sample(beach)))
+    assert "was 24 cells" in words and "checked 15 (62.5%)" in words
+    assert "A random 2 of those" in words and "counts of 2." in words
+
+
+def test_a_second_look_waits_while_its_first_check_is_undone(beach):
+    answer(beach, 6)
+    again = drawn(beach)
+    assert again.first and checks.work(beach, again).spots == ()
+    while decide.undo(beach):
+        pass
+    assert again.id not in [check.id for check in checks.unanswered(beach, "open")]
+    answer(beach, 6)
+    assert checks.current(beach).id == again.id
+
+
+def test_the_precision_is_not_reached_without_second_looks_or_before_the_sweep(beach):
+    checks.set_aim(beach, Aim("pup", 0.3))
+    while len(checks.checks(beach)) < 20:
+        checks.skip(beach, check) if (check := drawn(beach)).first else answer(beach)
+    assert Totals(beach).progress().precision < 0.3 and not Totals(beach).progress().reached
+    for check in checks.unanswered(beach, "skipped"):
+        checks.resume(beach, check)
+        answer_with(beach, check, as_they_stand(beach, check))
+    assert Totals(beach).progress().reached
+    sweep.keep(beach, "another run", {})
+    assert not Totals(beach).progress().reached
+
+
 def test_checks_find_what_the_model_never_saw(beach):
     assert pups(beach)[0].estimate is None
     answer(beach, 12)
@@ -142,7 +203,7 @@ def test_undo_reopens_a_check_but_never_draws_it_again(beach):
         pass
     assert [check.id for check in checks.checks(beach)] == [first.id, second.id]
     assert checks.current(beach).id == first.id
-    assert checks.work(beach, first).spots == ()
+    assert [spot.answer for spot in checks.work(beach, first).spots] == ["pup"] * 3
     while decide.redo(beach):
         pass
     assert checks.current(beach).id == second.id
@@ -150,7 +211,7 @@ def test_undo_reopens_a_check_but_never_draws_it_again(beach):
 
 
 def test_a_half_dotted_check_resumes_after_a_restart(beach):
-    check = drawn(beach)
+    check = drawn_blind(beach)
     checks.add(beach, check, MISSED, "cow")
     beach.close()
     with open_survey(beach.path) as again:

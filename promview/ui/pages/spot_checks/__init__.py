@@ -1,1 +1,1 @@
-"""The page on which cells drawn at random are dotted blind."""
+"""The page on which cells drawn at random are checked."""

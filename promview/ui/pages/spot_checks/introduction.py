@@ -8,13 +8,13 @@ from promview.ui.widgets import card, column, label, row
 STEPS = (
     (
         "A cell is drawn at random",
-        "Crowded and doubtful ground is likelier, but empty-looking ground is drawn too. That is "
-        "how the checks find what the model never saw.",
+        "Doubtful and unfamiliar ground is likelier, but every site and empty-looking ground are "
+        "drawn too. That is how the checks find what the model never saw.",
     ),
     (
-        "You dot it without the model",
-        "Its dots stay hidden until yours are made, so they cannot sway you. Then you settle the "
-        "differences, one key each.",
+        "You put its dots right",
+        "If they are right already, that is one key. Now and then a cell comes back without its "
+        "dots, to measure what the eye passes over when it sees them.",
     ),
     (
         "Every total gets a 95% interval",

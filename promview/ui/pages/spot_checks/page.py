@@ -1,6 +1,7 @@
-"""Shows the drawn cell, with the model's dots hidden until the surveyor's are made."""
+"""Shows the drawn cell, with its dots to be corrected or, for a second look, without them."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import compress
 
 import numpy as np
@@ -13,8 +14,10 @@ from promview.geometry import Point, around
 from promview.survey.learning.hand import Hand
 from promview.survey.review.dots import positions
 from promview.survey.review.state import PhotoState
+from promview.survey.spot_checks import sweep
 from promview.survey.spot_checks.checks import Check
 from promview.survey.spot_checks.session import SpotCheckSession
+from promview.ui.background.tasks import Task, run_task
 from promview.ui.canvas.canvas import ARROWS, PhotoCanvas
 from promview.ui.canvas.dots import Dots
 from promview.ui.canvas.outlines import Dimming, Hatching, Spotlight, Target
@@ -61,6 +64,7 @@ class SpotChecksPage(Page):
 
     def refresh(self) -> None:
         self.session.refresh()
+        self._sweep()
         self._draw()
 
     def pick_class(self, position: int) -> None:
@@ -72,6 +76,24 @@ class SpotChecksPage(Page):
 
     def stop(self) -> None:
         self._reader.stop()
+        for task in self.findChildren(Task):
+            task.cancel()
+
+    def _sweep(self) -> None:
+        if self.controller.counting.is_running() or self.survey.stale:
+            return
+        session, file = self.session, self.survey.path
+        if subject := session.begin_sweep():
+
+            def failed(why: str) -> None:
+                self.controller.say(why)
+                session.end_sweep(subject, {})
+
+            done = partial(session.end_sweep, subject)
+            task = run_task(
+                self, lambda own: sweep.look_in_child(file, own.report, own.stop), done, failed
+            )
+            task.progressed.connect(lambda share, _: session.sweep_progressed(share))
 
     def add_dot(self) -> None:
         if self._crosshair:
@@ -131,6 +153,7 @@ class SpotChecksPage(Page):
         self.session.remove()
 
     def _updated(self) -> None:
+        self._sweep()
         self._draw()
         if spot := self.session.spot:
             self._keep_in_view((spot.x, spot.y))
@@ -181,7 +204,7 @@ class SpotChecksPage(Page):
             self._dots(
                 np.array([spot[:2] for spot in drawn]).reshape(-1, 2),
                 [spot.answer or spot.model for spot in drawn],
-                [spot.answer is not None for spot in drawn],
+                [s.answer != s.model if session.correcting else bool(s.answer) for s in drawn],
                 state,
             )
         )

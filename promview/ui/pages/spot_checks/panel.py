@@ -39,7 +39,7 @@ class SpotCheckPanel(QWidget):
         self.step, self.heading = label(role="small"), label(role="heading", wrap=True)
         self.detail = label(role="muted", wrap=True)
         self.go_on = ActionButton(actions["spot_checks.session.go_on"], "Start", primary=True)
-        self.take = ActionButton(actions["spot_checks.session.take_models"], "Take the model’s")
+        self.take = ActionButton(actions["spot_checks.session.take_models"], "Take the other")
         self.skip = ActionButton(actions["spot_checks.session.skip"], "Skip cell")
         self.back = ActionButton(
             actions["spot_checks.session.return_to_skipped"], "Back to skipped"
@@ -79,6 +79,7 @@ class SpotCheckPanel(QWidget):
         self.go_on.setText(escape_mnemonics(action or "Draw a cell"))
         self.go_on.setEnabled(bool(action))
         self.take.setEnabled(session.can_take)
+        self.take.setVisible(session.work.comparing and not session.correcting)
         self.skip.setEnabled(session.has_check)
         self.back.setVisible(session.has_skipped)
         self.back.setEnabled(session.has_skipped)
@@ -89,12 +90,27 @@ class SpotCheckPanel(QWidget):
     def _words(self) -> tuple[str, str, str, str]:
         session = self._session
         step = f"Check {session.check.number:,}" if session.check else ""
+        marked = "A class’s key relabels the marked dot, and Delete removes it." * bool(
+            session.spot
+        )
+        if session.correcting:
+            detail = marked or (
+                "Click an object that has no dot, and right-click a false dot. For a wrong class, "
+                "click the dot and press the right key."
+            )
+            spots = session.work.spots
+            corrections = sum(spot.answer != spot.model for spot in spots)
+            step += f"  ·  {counted(corrections, 'correction')}" * bool(corrections)
+            if not any(spot.answer for spot in spots):
+                return step, "Is anything here?", detail, "Nothing here"
+            action = "Now they are right" if corrections else "All are right"
+            return step, "Does every object have the right dot?", detail, action
+        again = bool(session.check and session.check.first)
+        step = f"Second look at {step.lower()}" if again else step
         if not session.work.comparing:
-            detail = (
-                "A class’s key relabels the marked dot, and Delete removes it."
-                if session.spot
-                else "Pick a class, then click each object whose centre is inside. The model’s "
-                "dots stay hidden until you have finished."
+            detail = marked or (
+                "Pick a class, then click each object whose centre is inside. The dots stay hidden "
+                + ("to measure what the eye passes over." if again else "until you have finished.")
             )
             dotted = any(spot.answer for spot in session.work.spots)
             return (
@@ -107,14 +123,15 @@ class SpotCheckPanel(QWidget):
         if session.spot is None:
             return step, "Nothing left to settle", "", "Finish"
         answer = self._name(session.spot.answer)
-        return step, *self._difference(session.spot), f"Keep mine: {answer}"
+        return step, *self._difference(session.spot), f"Keep: {answer}"
 
     def _difference(self, spot: Spot) -> tuple[str, str]:
-        heading = f"You: {self._name(spot.answer)}.  Model: {self._name(spot.model)}."
-        detail = "Look again. A class’s key gives any other answer."
         check, survey = self._session.check, self._survey
+        now, before = ("Now", "Before") if check and check.first else ("You", "Model")
+        heading = f"{now}: {self._name(spot.answer)}.  {before}: {self._name(spot.model)}."
+        detail = "Look again. A class’s key gives any other answer."
         if check and not (spot.answer and spot.model) and checks.straddles(survey, check, spot):
-            detail += " If it straddles the edge and has a dot on either side, take the model’s."
+            detail += " If it straddles the edge and has a dot on either side, take the other."
         return heading, detail
 
     def _name(self, class_id: str | None) -> str:
@@ -136,10 +153,13 @@ class SpotCheckPanel(QWidget):
         if progress.reached:
             detail = "You can stop here. The Summary page has the totals for every group."
             return step, "The precision is reached", detail, "Check another cell"
+        if progress.enough:
+            detail = "Until that is done, the model may be blind somewhere that no check has been."
+            return step, "Looking for objects without a dot…", detail, "Check another cell"
         if progress.checks or progress.skipped:
             return step, "More checks narrow the intervals", "", "Draw a cell"
         detail = (
-            "Dot a few cells drawn at random, and each total gets an interval that holds even "
+            "Check a few cells drawn at random, and each total gets an interval that holds even "
             "where the model is wrong. Set the frame first: changing it starts a photo afresh."
         )
         return step, "How far off are the totals?", detail, "Start"
@@ -178,9 +198,11 @@ class SpotCheckPanel(QWidget):
             if progress.precision is None
             else f"Now within {wording.precision(progress.precision)}. "
         )
-        if progress.reached:
+        if progress.enough:
             text = now
         elif remaining:
+            if progress.precision is not None and progress.precision <= progress.aim.precision:
+                now = "Too little is checked to rely on the intervals yet. "
             text = f"{now}About {remaining:,} more check{'s' * (remaining > 1)}."
         elif progress.checks < FEWEST_FOR_INTERVAL and progress.cells_left:
             text = f"The first estimate comes after {FEWEST_FOR_INTERVAL} checks."
@@ -188,6 +210,8 @@ class SpotCheckPanel(QWidget):
             text = now or "None has been found, so there is no total to take a share of."
         if progress.skipped:
             text += f"\nWidened by {counted(progress.skipped, 'skipped cell')}."
+        if (swept := self._session.swept) is not None:
+            text += f"\nLooking for objects without a dot: {swept:.0%}."
         self.outlook.setText(text)
         restyle(self.outlook, "role", "good" if progress.reached else "body")
 
