@@ -185,13 +185,23 @@ class Reviewer:
         page, session = self.workspace.page, self.workspace.page.session
         hands.shoot("spot checks")
         hands.press("Return")
-        for _ in range(FEWEST_FOR_INTERVAL):
+        while True:
             until(lambda: not session.drawing)
-            if (check := session.check) is None:
+            if (check := session.check) is None or check.number > FEWEST_FOR_INTERVAL:
                 break
             until(lambda: page.canvas.sharp)
             truth = self.truth(check.photo)
-            for index in np.flatnonzero(check.area.contains(truth.xy)):
+            inside, spots = np.flatnonzero(check.area.contains(truth.xy)), session.work.spots
+            places = np.reshape([spot[:2] for spot in spots], (-1, 2))
+            reach = 1.4 * self.survey.state(check.photo).dots.reach
+            own, true = match(places, truth.xy[inside], reach)
+            for place in np.delete(places, own, axis=0):
+                hands.click(page.canvas, place, Qt.MouseButton.RightButton)
+            for place, index in zip(own, inside[true], strict=True):
+                if self.survey.class_table.find(truth.classes[index]) != spots[place].answer:
+                    hands.click(page.canvas, places[place])
+                    hands.press(self.key_of(truth.classes[index]))
+            for index in np.delete(inside, true):
                 if session.chosen.name != truth.classes[index]:
                     hands.press(self.key_of(truth.classes[index]))
                 hands.click(page.canvas, truth.xy[index])

@@ -195,11 +195,11 @@ def stopping(population, seed):
 
 
 def overlooking(population, seed):
+    survey = aimed(population, seed, overlooks_errors)
+    survey.until_reached()
+    yield "overlooks errors, stopping", survey.look()[..., [survey.focus]]
     for eye in overlooks_errors, overlooks_cells, overlooks_misses:
-        survey, name = aimed(population, seed, eye), eye.__name__.replace("_", " ")
-        survey.until_reached()
-        yield f"{name}, stopping", survey.look()[..., [survey.focus]]
-        survey = Simulated(population, seed, eye=eye)
+        survey, name = Simulated(population, seed, eye=eye), eye.__name__.replace("_", " ")
         for _ in range(50):
             survey.check()
         yield f"{name}, at 50", survey.look()

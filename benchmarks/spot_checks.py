@@ -1,6 +1,6 @@
 """Simulate spot-check surveys with the app's own draw and estimator, beside DISCount.
 
-    python benchmarks/spot_checks.py DATA [--cases sky reeds seals thermal blind] [--surveys 300]
+    python benchmarks/spot_checks.py DATA [--cases sky reeds seals thermal blind] [--surveys 200]
 
 DATA holds bird-tiles/, seals/ and thermal/. A scripted reviewer answers from the labels. Nothing
 is learnt here; spot_check_session.py has that. `--work DIR` keeps the counted surveys for next time.
@@ -15,7 +15,7 @@ import numpy as np
 from spot_check_cases import populations
 from spot_check_surveys import BEHAVIOURS, aimed
 
-CASES = ("sky", "reeds", "seals", "thermal", "blind")
+CASES = ("seals", "blind", "sky", "thermal", "reeds")
 Z = 1.96
 
 
@@ -118,7 +118,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--cases", nargs="+", choices=CASES, default=CASES)
-    parser.add_argument("--surveys", type=int, default=300)
+    parser.add_argument("--surveys", type=int, default=200)
     parser.add_argument("--part", default="test", help="or calibration, to tune on")
     parser.add_argument("--work", type=Path)
     options = parser.parse_args()

@@ -19,6 +19,7 @@ from rows import compared
 
 from promview.models.cards import catalogue
 from promview.models.counters.counter import Choice
+from promview.survey.spot_checks import sweep
 from promview.ui.background import tasks
 from promview.ui.canvas.canvas import PhotoCanvas
 from promview.ui.canvas.dots import Dots
@@ -270,6 +271,8 @@ def pages(scratch):
 
     def measured(photos):
         with window_on(large_survey(scratch / str(photos), photos)) as (window, _):
+            survey = window.workspace.controller.survey
+            sweep.keep(survey, sweep.subject(survey), {})  # no page waits for that
             for name in names:
                 ready()
                 began = clock()

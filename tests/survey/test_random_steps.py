@@ -19,12 +19,15 @@ from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 from PIL import Image
+from spot_checking import answer_with
 
 from promview.cli import main
 from promview.geometry import Area
 from promview.survey.details.folder_names import use_folder_names
+from promview.survey.estimates.totals import draw_next
 from promview.survey.files import merging, opening, relinking, restoring
 from promview.survey.review import decide
+from promview.survey.spot_checks import checks
 
 MODELS = {"first": ("bull", "cow"), "second": ("cow", "pup")}
 CLASSES = "bull", "cow", "pup", "gull"
@@ -234,6 +237,22 @@ class Steps(RuleBasedStateMachine):
             )
         picture.reviews.append((box, classes))
         self.undoable = [] if how == "merge" else [*self.undoable, picture.reviews]
+
+    @rule(seed=any_one)
+    def spot_check(self, seed):
+        """Each photo is one cell, so a check is a review of its frame."""
+        with self.opened() as survey:
+            if not draw_next(survey, np.random.default_rng(seed)):
+                return
+            self.undoable, check = [], checks.current(survey)
+            photo, classes = survey.photos[check.photo], {each.id for each in survey.classes}
+            if photo.file != "present":
+                checks.skip(survey, check)
+                return
+            picture = next(each for each in self.pictures if photo.path in each.paths)
+            there = [each[:3] for each in picture.objects if each[3] and each[2] in classes]
+            answer_with(survey, check, there)
+        picture.reviews.append((picture.box(self.frames[-1]), classes))
 
     @rule()
     def undo(self):

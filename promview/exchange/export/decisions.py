@@ -25,6 +25,7 @@ from promview.survey.review.decisions import (
     Protect,
     Replayed,
     Restore,
+    SecondLook,
     SetDetails,
     SpotDraw,
     SwitchLearning,
@@ -226,5 +227,7 @@ def _note(decision: Decision) -> str:
         case UndoOrRedo():
             return f"step {decision.step}"
         case SpotDraw():
-            return f"probability {decision.probability:.6g}"
+            return f"probability {decision.probability:.6g}" + "; dots shown" * decision.shown
+        case SecondLook():
+            return f"one of {len(decision.among)} checks, with its dots hidden"
     return ""

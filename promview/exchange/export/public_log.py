@@ -24,7 +24,7 @@ _NO_PLACE = frozenset(
     {"after", "before", "check", "checksum", "class_id", "classes", "colour", "coordinates"}
     | {"exclusion", "format", "id", "key", "name", "photos", "run", "scientific_name"}
     | {"scope", "spots", "step", "verdicts", "with"}
-    | {"kind", "per"}
+    | {"among", "kind", "per"}
 )
 
 

@@ -108,6 +108,7 @@ def write_tables(
     write_table(folder / names.TOTALS, list(layout.tables[names.TOTALS]), rows)
     told = _about(survey, options, redaction, entries, head)
     told.runs = [msgspec.structs.replace(run, **learnt.get(run.id, {})) for run in told.runs]
+    told.spot_check_methods = totals.methods()
     package = Package(folder, told, layout.tables | answers.TABLES)
     write_answers(package, details, defined, totals.check, stage(progress, 0.85, 1))
     return package

@@ -26,6 +26,7 @@ from promview.survey.estimates.sums import Sums
 from promview.survey.review.decisions import SecondLook, SpotDraw, SpotPredictions, SpotWork
 from promview.survey.spot_checks import sweep
 from promview.survey.spot_checks.checks import Aim
+from promview.survey.spot_checks.methods import methods
 from promview.survey.spot_checks.sample import Sample, record_draw
 from promview.survey.statuses import TotalBasis
 from promview.survey.survey import Survey
@@ -173,6 +174,9 @@ class Totals:
         reached = np.fmax.reduce(totals.precision[:groups], axis=0, initial=np.nan)
         pairs = zip(self.sample.classes, reached.tolist(), strict=True)
         return {class_id: share for class_id, share in pairs if np.isfinite(share)}
+
+    def methods(self) -> list[str]:
+        return methods(self.sample)
 
     def progress(self) -> AimProgress | None:
         """None while nothing is counted. Until a precision is named, a common one stands in."""

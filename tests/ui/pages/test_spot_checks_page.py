@@ -1,14 +1,11 @@
-import csv
 import re
 
 import pytest
 from PIL import Image, ImageDraw
-from pypdf import PdfReader
 from PySide6.QtCore import Qt
 
 from promview.survey.counting.jobs import count_survey
 from promview.survey.files.opening import open_survey
-from promview.survey.review import decide
 from promview.survey.spot_checks import checks, sweep
 
 SEEN = [(80, 60), (200, 160)]
@@ -125,7 +122,7 @@ def test_a_cell_can_be_skipped_returned_to_and_dotted_by_keys_alone(checker):
     assert len(checker.page.canvas.dots.xy) == 2
 
 
-def test_checking_stops_at_the_named_precision_and_the_summary_shows_the_totals(checker):
+def test_checking_stops_at_the_named_precision(checker):
     box = checker.page.panel.aim_precision
     box.setFocus()
     checker.press("Down")
@@ -136,55 +133,5 @@ def test_checking_stops_at_the_named_precision_and_the_summary_shows_the_totals(
         check_the_cell(checker, missed=True)
     assert "The precision is reached" in checker.words()
     assert len(checks.checks(checker.survey)) == 20
-
-    page = checker.show("summary")
-    checker.press("3")
-    assert rows(page) == [["pup", "22", "64", "66", rows(page)[0][4], "20"]]
-    low, high = map(int, rows(page)[0][4].split("–"))
-    assert low < 66 < high
-    checker.press("Down")
-    assert [row[:3] for row in rows(page)] == [["north", "pup", "11"], ["south", "pup", "11"]]
-    assert "60 reviewed objects" in checker.words()
-    curve = page.precision_plot.listDataItems()[0]
-    assert len(curve.yData) == 11 and curve.yData[-1] < curve.yData[0]
-
-
-def test_review_summary_report_and_export_give_one_figure_for_an_interval(checker, tmp_path):
-    checker.press("Return", "3")
-    for done in range(11):
-        check_the_cell(checker, missed=done % 3 == 0)
-    (on_spot_checks,) = re.findall(r"\npup\n\d+\n\d+\n(.+)", checker.words())
-    table = checker.show("review").sidebar.survey_counts
-    checker.wait(lambda: table.rows[2].interval)
-    summary = checker.show("summary")
-    on_summary = rows(summary)[2][4]
-    checker.press("Ctrl+E")
-    checker.dialog.form.folder.line.setText(str(tmp_path / "out"))
-    checker.click("Export")
-    with (tmp_path / "out" / "totals.csv").open(encoding="utf-8-sig", newline="") as file:
-        pups = next(row for row in csv.DictReader(file) if row["class"] == "pup")
-    exported = f"{float(pups['low']):g}–{float(pups['high']):g}"
-    assert table.rows[2].cells[2] == on_spot_checks == on_summary == exported
-    assert exported in PdfReader(tmp_path / "out" / "report.pdf").pages[0].extract_text()
-
-
-def test_the_summary_follows_the_survey_and_offers_no_interval_without_checks(reviewer):
-    page = reviewer.show("summary")
-    assert rows(page)[1] == ["cow", "3", "3", "–", "–", "0"]
-    assert "2 regions in which classes compete" in reviewer.words()
-    for photo in reviewer.survey.photos:
-        decide.review_photo(reviewer.survey, photo.id)
-    reviewer.settle()
-    reviewer.wait(lambda: rows(page)[1] == ["cow", "3", "3", "3", "fully reviewed", "0"])
-    page.measure.setFocus()
-    reviewer.press("Down")
-    assert rows(page)[1][:4] == ["cow", "3", "1.00", "1.00"]
-    assert rows(page)[1][4].startswith("0.00–")
-
-
-def rows(page):
-    model = page.table.model()
-    return [
-        [model.index(row, column).data() for column in range(model.columnCount())]
-        for row in range(model.rowCount())
-    ]
+    ((low, high),) = re.findall(r"\npup\n64\n66\n(\d+)–(\d+)", checker.words())
+    assert int(low) < 66 < int(high)

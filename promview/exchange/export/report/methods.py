@@ -119,7 +119,7 @@ def _intervals(findings: Findings) -> list[str]:
         sentences.append(
             f"Totals and 95% intervals were estimated from "
             f"{counted(findings.spot_checks('checks'), 'cell')}, drawn at random with recorded "
-            "probabilities and dotted before the model’s dots were shown"
+            "probabilities"
             + (
                 f"; another {skipped:,} drawn but not answered widen the intervals."
                 if skipped
