@@ -135,7 +135,7 @@ def catch_up(survey: Survey) -> None:
 
 def look_in_child(file: Path, progress: Callable[[float], object], kill: Event) -> Likely:
     work = partial(_look, file)
-    return run_in_child("The search for undotted objects", work, progress, niceness=10, kill=kill)
+    return run_in_child("The search for undotted objects", work, progress, niceness=5, kill=kill)
 
 
 def _look(file: Path, send: Send) -> Likely:
