@@ -38,7 +38,7 @@ class Population:
     site: np.ndarray | None = None  # [P]
     strangeness: np.ndarray | None = None  # [P]
     likely: np.ndarray | None = None  # [N], where the backbone has swept
-    mending: np.ndarray | None = None  # [N] the clicks and keys that put a tile's dots right
+    mending: np.ndarray | None = None  # [N, 1 + C] a tile's false and wrong dots' cost, its misses
     grounds: list[sweep.Ground] | None = None
 
     @cached_property
@@ -157,7 +157,7 @@ def of_survey(file, name, aim, precision, side=None):
         truth = [(kinds[in_box(xy, box), None] == own.classes).sum(axis=0) for box in own.boxes]
         tiles.append([truth, own.cells.dots, own.cells.mass, own.cells.doubt])
         known = np.isin(kinds, own.classes)
-        mending += [_mending(state, box, xy[known], kinds[known]) for box in own.boxes]
+        mending += [_mending(state, box, xy[known], kinds[known], own.classes) for box in own.boxes]
     return Population(
         name,
         own.classes,
@@ -178,13 +178,13 @@ def _likely(grounds, likely):
     return np.concatenate([sweep.in_cells(likely.get(g.photo, []), g.cells) for g in grounds])
 
 
-def _mending(state, box, xy, kinds):
-    """A click removes a dot. Adding or relabelling one is taken to need its class's key too."""
+def _mending(state, box, xy, kinds, classes):
+    """A click removes a dot, and a click and a key relabel one."""
     dots = [dot for dot in state.dots.all() if in_box(positions([dot]), box)[0]]
     xy, kinds = xy[in_box(xy, box)], kinds[in_box(xy, box)]
     own, true = match(positions(dots), xy, 1.4 * state.dots.reach)
     wrong = sum(dots[dot].class_id != kinds[label] for dot, label in zip(own, true, strict=True))
-    return len(dots) - len(own) + 2 * (len(xy) - len(true) + wrong)
+    return [len(dots) - len(own) + 2 * wrong, *(np.delete(kinds, true)[:, None] == classes).sum(0)]
 
 
 def populations(case, data, part, work):

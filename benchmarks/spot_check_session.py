@@ -2,8 +2,8 @@
 
     python benchmarks/spot_check_session.py DATA/seals/test [--work DIR]
 
-It answers from the labels, with learning on, exports and verifies, and counts its keys and clicks. The draws are the
-app's own, so no two runs are the same.
+It answers from the labels with learning on, exports and verifies, and counts its keys and clicks.
+The draws are the app's own, so no two runs are the same.
 """
 
 import argparse
@@ -143,7 +143,8 @@ def main():
         for name in compress(photo.classes, SEAL_FRAME.contains(photo.xy))
     )
     print(
-        f"{standing.progress.checks} checks, {again} second looks, {reviewer.keys} keys, {reviewer.clicks} clicks"
+        f"{standing.progress.checks} checks, {again} second looks,"
+        f" {reviewer.keys} keys, {reviewer.clicks} clicks"
     )
     print(f"{1000 * median(reviewer.waits):.0f} ms from one cell to the next. {verdict}")
     for total in standing.totals:

@@ -38,7 +38,7 @@ def overlooks_misses(error, random):
 
 
 class Simulated:
-    """A survey of a population whose truth is known. `eye` says which errors a shown check mends."""
+    """A survey of a population whose truth is known. `eye` says which errors a check mends."""
 
     def __init__(self, population, seed, present=None, focus=None, eye=careful):
         self.population, self.focus, self.eye = population, focus, eye
@@ -130,9 +130,12 @@ class Simulated:
     def work(self):
         """Clicks and keys: Enter and the mending for each check, and dotting for second looks."""
         tiles = np.array([self.table.start[each.photo] + each.cell for each in self.history.draws])
-        again = self.population.tiles[0, tiles[np.array(self.chance) > 0]]
-        dotting = again.sum() + (again > 0).sum() + len(again)
-        return len(tiles) + self.population.mending[tiles].sum() + dotting
+        mending, again = self.population.mending[tiles], tiles[np.array(self.chance) > 0]
+        work, chosen = mending[:, 0].sum(), 0
+        for added in [*mending[:, 1:], *self.population.tiles[0, again]]:
+            others = [kind for kind in np.flatnonzero(added) if kind != chosen]  # a key each
+            work, chosen = work + added.sum() + len(others) + 1, [chosen, *others][-1]
+        return work
 
     def until_reached(self):
         """Stop as soon as the app says so. Returns how many checks it foretold after twenty."""

@@ -3,7 +3,7 @@
     python benchmarks/spot_checks.py DATA [--cases sky reeds seals thermal blind] [--surveys 200]
 
 DATA holds bird-tiles/, seals/ and thermal/. A scripted reviewer answers from the labels. Nothing
-is learnt here; spot_check_session.py has that. `--work DIR` keeps the counted surveys for next time.
+is learnt here; spot_check_learning.py has that. `--work DIR` keeps the counted surveys for reuse.
 """
 
 import argparse

@@ -5,8 +5,9 @@ A cell's working variance, a guess at (y - f)², is
     v = strangeness² · (crowd ^ GROWTH + COMPANY · others + DOUBT · doubt + BARE) + likely²
 
 and 0 once a person has settled it. The crowd is its dots, with REVIEWED for each confirmed one, and
-the others are the crowds of the other classes. `likely` is the class's usual share of the objects that the
-backbone sees there without a dot. The scatter is √v. A poor guess costs checks, never correctness.
+the others are the other classes' crowds. `likely` is the class's usual share of the objects that
+the backbone sees there without a dot. The scatter is √v. A poor guess costs checks, never
+correctness.
 """
 
 from collections.abc import Sequence

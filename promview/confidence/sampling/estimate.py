@@ -19,7 +19,7 @@ The end towards which the checks corrected moves out for what they may have over
 and the upper end takes in the objects that are hinted to be hidden.
 
 A large group that expects n checks keeps n / (n + SHRINKAGE) of its own correction, and shares the
-rest. A small one keeps its count, with the regression's correction as far as that has proved itself.
+rest. A small one keeps its count, with as much of the regression as has proved itself.
 """
 
 from dataclasses import dataclass

@@ -110,7 +110,6 @@ def fit(
     terms = leverage * residual
     totals = add_up((period * sums).sum(axis=2), owner, len(inverse)) * inverse
     predicted = (table.sums * (slopes + count)).sum(axis=2)
-
     totals = np.where(photo_weight > 0, totals + add_up(terms, photo, len(totals)), predicted)
 
     used = weight * answered

@@ -5,7 +5,7 @@ its dots. With d for what that second look changes, s for the cell's scatter and
 
     μ = Σ a d / Σ a s
 
-is what is overlooked for each unit of scatter. It is added for all ground that was not dotted blind.
+is what is overlooked for each unit of scatter. It is added wherever nobody dotted blind.
 """
 
 from dataclasses import dataclass

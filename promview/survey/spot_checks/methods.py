@@ -22,9 +22,9 @@ def _design(sample: Sample, checked: int) -> list[str]:
     sentences = [
         f"The sampling frame was {counted(cells, 'cell')}, each about eight objects wide, which "
         f"tiled the counted ground of {counted(int(sample.table.present.sum()), 'photo')}.",
-        f"We checked {checked:,} ({checked / max(cells, checked):.1%}), drawn one at a time without "
-        "replacement, spread evenly along the photos, with known probabilities that rose with the "
-        "expected counting error and were nowhere zero.",
+        f"We checked {checked:,} ({checked / max(cells, checked):.1%}), drawn one at a time "
+        "without replacement, spread evenly along the photos, with known probabilities that rose "
+        "with the expected counting error and were nowhere zero.",
     ]
     if shown:
         sentences.append(

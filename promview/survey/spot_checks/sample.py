@@ -135,13 +135,13 @@ class Sample:
         chance, overlooked = np.zeros(len(rows)), np.zeros_like(self.found)
         for again in second_looks(survey):
             row = rows.get(again.first or "")
-            if again.status == CheckStatus.DONE and row is not None:
-                if np.isfinite(self.found[row]).all():
-                    spots = work(survey, again).spots
-                    change = Counter(spot.answer for spot in spots)
-                    change.subtract(spot.model for spot in spots)
-                    overlooked[row] += [change[each] for each in self.classes]
-                    chance[row] = again.probability
+            if again.status != CheckStatus.DONE or row is None or np.isnan(self.found[row]).any():
+                continue
+            spots = work(survey, again).spots
+            change = Counter(spot.answer for spot in spots)
+            change.subtract(spot.model for spot in spots)
+            overlooked[row] += [change[each] for each in self.classes]
+            chance[row] = again.probability
         return Looks(np.array([check.shown for check in self.checks], bool), chance, overlooked)
 
     def _table(self, survey: Survey) -> CellTable:

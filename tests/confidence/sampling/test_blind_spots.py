@@ -55,7 +55,8 @@ def test_the_precision_is_not_reached_while_a_site_has_had_no_check():
     for site in np.zeros(100, int), 1 - np.isin(np.arange(100), photos[:30]) * 1:
         cells = [cell(50, settled=photo in photos) for photo in range(100)]
         checks = fit(table := CellTable(cells, site), history, np.full((30, 1), 50.0))
-        assert (whole := estimate(table, checks)).precision[0, 0] < 0.05
+        whole = estimate(table, checks)
+        assert whole.precision[0, 0] < 0.05
         left.append(checks_remaining(table, checks, whole, (0, 0), 0.05))
     assert left[0] == 0 < left[1]
 
