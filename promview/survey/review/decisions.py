@@ -291,6 +291,8 @@ class SpotDraw(Event, frozen=True, tag="spot draw"):
     spread: list[float] = field(name="spread")
     unseen: list[float] = field(name="unseen")
     precision: dict[str, float] = field(name="precision")  # that earlier checks had reached
+    shown: bool = field(name="shown", default=False)  # its dots; format 1 always hid them
+    likely: float = field(name="likely", default=0.0)
 
 
 class SpotPredictions(Event, frozen=True, tag="spot predictions"):
@@ -298,6 +300,13 @@ class SpotPredictions(Event, frozen=True, tag="spot predictions"):
     # A line for each photo that changed: its id, scope, emphasis and sums. As text, ten thousand
     # photos are logged in a tenth of the time that as many lists take.
     photos: list[str] = field(name="photos")
+
+
+class SecondLook(Event, frozen=True, tag="spot second look"):
+    """A cell that was checked with its dots in sight is to be dotted blind."""
+
+    check: str = field(name="check")
+    among: list[str] = field(name="among")  # the checks that it was picked from, at random
 
 
 class Spot(NamedTuple):
@@ -312,7 +321,7 @@ class Spot(NamedTuple):
 
 
 class SpotWork(Decision, frozen=True):
-    check: str = field(name="check")  # the id of its draw's entry
+    check: str = field(name="check")  # the id of its draw's entry, or its second look's
     spots: list[tuple[int, Spot]] = field(name="spots")  # those that changed, by their place
 
 
