@@ -52,7 +52,7 @@ def made_of_classes(contents: Contents) -> Iterator[Flowable]:
         [title(a.measure), told(a).value, legend.under(a), "", a.measure.meaning] for a in answers
     ]
     for row in rows:
-        row[-1] = text(short(row[-1]), "small")
+        row[-1] = text(short(row[-1]) * (row[-1].lower() != row[0].lower()), "small")
     heads = ["Made of classes", "Total", "95% interval" * legend.has_intervals, "", ""]
     yield Spacer(0, 8)
     yield table(heads, rows, [2.6, 1.3, 1.9, 0.2, 4.4])

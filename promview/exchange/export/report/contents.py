@@ -7,7 +7,7 @@ from functools import cached_property
 from promview.exchange.export.package import ANSWERS, BOUNDARIES, MEASURES, Row
 from promview.exchange.export.report.findings import Findings
 from promview.exchange.tables.answers import BOUNDARY, boundary_answers, read_answer, read_measure
-from promview.survey.details.fields import PLOT
+from promview.survey.details.fields import PLOT, SITE
 from promview.survey.estimates import telling
 from promview.survey.estimates.answers import Answer
 from promview.survey.estimates.groupings import SURVEY
@@ -138,8 +138,9 @@ class Contents:
             sampled = self.has_plots and any(
                 a.plots > 1 for a in self.of(Quantity.PER_PLOT, grouping)
             )
-            # Groups with more plots have larger totals, which says nothing of their ground.
-            quantities = [Quantity.PER_PLOT, Quantity.CHANGE] if sampled else [Quantity.TOTAL]
+            # A treatment with more plots has a larger total, which says nothing of its ground.
+            quantities = [Quantity.TOTAL] * (grouping == SITE or not sampled)
+            quantities += [Quantity.PER_PLOT, Quantity.CHANGE] * sampled
             for quantity in [*quantities, Quantity.WHOLE_SITE] if grouping != PLOT else ():
                 sheets += self._sheet(quantity, grouping)
         return sheets
