@@ -157,6 +157,8 @@ ACTIONS = (
     Action("Survey", "Close the boundary", "map.finish", ENTER, when="is_drawing"),
     Action("Survey", "Give up the boundary", "map.give_up", ("Esc",), when="is_drawing"),
     Action("Survey", "Details: reviewer, sites, plots, areas…", "dialogs.details", ("Ctrl+D",), divided=True),
+    Action("Survey", "Groups, ratios and values…", "summary.edit_measures"),
+    Action("Survey", "Site areas…", "summary.edit_site_areas"),
     Action("Survey", "Photo files: moved, missing or altered…", "dialogs.photo_files"),
     Action("Survey", "A second reviewer: copy and merge…", "dialogs.second_reviewer"),
 
@@ -179,6 +181,7 @@ GESTURES = (
     Gesture("spot_checks", "Remove a dot", "Right click"),
     Gesture("spot_checks", "Move the crosshair; with Shift, faster", "Arrows"),
     Gesture("map", "Open a place in its photo", "Click"),
-    Gesture("summary", "Show one class, or all again", "1, 2, 3…"),
+    Gesture("summary", "Copy the table", "Ctrl+C"),
+    Gesture("summary", "Go to a class, and plot it", "1, 2, 3…"),
 )
 # fmt: on

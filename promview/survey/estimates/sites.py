@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from promview.confidence.sampling.fit import add_up
 from promview.documents import folded
-from promview.survey.details.fields import SITE, SITE_AREA, all_details, set_details
+from promview.errors import PromviewError
+from promview.survey.details.fields import SITE, SITE_AREA, all_details, set_details, square_metres
 from promview.survey.estimates.figures import Figure, Figures
 from promview.survey.estimates.groupings import Group, PlacedPhoto, numbered
 from promview.survey.survey import Survey
@@ -21,7 +23,10 @@ def given_areas(photos: Iterable[PlacedPhoto]) -> dict[str, set[float]]:
     """What each site's photos say that its area is."""
     areas: dict[str, set[float]] = defaultdict(set)
     for photo in photos:
-        areas[photo.place.site] |= {float(a) for a in [photo.details.get(SITE_AREA)] if a}
+        own = areas[photo.place.site]
+        if typed := photo.details.get(SITE_AREA):
+            with suppress(PromviewError):  # an older survey's own field of this name
+                own.add(square_metres(typed))
     return areas
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from promview.arrays import Floats
-from promview.survey.learning.refitting import Refitting
+from promview.survey.learning.refitting import Refitting, has_learnt
 from promview.survey.review.decisions import Change
 from promview.survey.survey import Survey
 
@@ -39,8 +39,13 @@ def catch_up(survey: Survey, *, dots_only: bool = False, progress: Progress | No
 
 
 def _counts_may_change(survey: Survey) -> bool:
-    """Not without answers, and not once a person has counted every class in every photo."""
-    if not (survey.log.latest(1, Change) or survey.store.results.refitted()):
+    """Not without answers, and not once a person has counted every class in every photo.
+
+    But learnt dots must all follow one lesson, which an export names.
+    """
+    if any(has_learnt(survey, photo) for photo in survey.store.results.refitted()):
+        return True
+    if not survey.log.latest(1, Change):
         return False
     survey.refresh()
     exact = {

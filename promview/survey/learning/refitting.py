@@ -92,7 +92,7 @@ class Refitting:
             if self._fitted != lesson:
                 yield from self._fit(run, lesson)
             elif dots_only and not self._trusted:
-                self._forget(list(filter(self._has_learnt, self._results.refitted())))
+                self._forget([p for p in self._results.refitted() if has_learnt(self._survey, p)])
                 return
             else:
                 self.progress = _part(1, judged, behind, "Applying what was learnt")
@@ -200,10 +200,6 @@ class Refitting:
             return known, earlier
         return classes, opinion.keeping(earlier, frozen, held)
 
-    def _has_learnt(self, photo: str) -> bool:
-        refit = self._results.refit(photo)
-        return bool(refit and unpack_refit(refit)[1].learnt.any())
-
     def _forget(self, photos: list[str]) -> None:
         self._write(dict.fromkeys(photos))
 
@@ -223,6 +219,11 @@ class Refitting:
         if all(refits.values()):
             found = [c for p, was in before.items() for c in differences(p, was, survey.state(p))]
             self.changed.emit(found)
+
+
+def has_learnt(survey: Survey, photo: str) -> bool:
+    refit = survey.store.results.refit(photo)
+    return bool(refit and unpack_refit(refit)[1].learnt.any())
 
 
 def _part(half: int, done: int, photos: int, doing: str) -> tuple[float, str]:

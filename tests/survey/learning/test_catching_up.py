@@ -1,7 +1,9 @@
 import pytest
 
 from promview.exchange.export.background import export_in_child
+from promview.exchange.export.export import export_survey
 from promview.exchange.export.options import ExportOptions
+from promview.exchange.verify.verify import verify_export
 from promview.processes import Cancelled
 from promview.survey.learning.catching_up import catch_up
 from promview.survey.review import decide
@@ -44,3 +46,17 @@ def test_an_export_can_be_cancelled_while_it_learns(fruit, tmp_path):
     with pytest.raises(Cancelled):
         export_in_child(fruit.survey.path, tmp_path / "out", ExportOptions(), cancel)
     assert not (tmp_path / "out").exists()
+
+
+def test_learning_that_was_left_half_done_is_finished_for_an_export(fruit, tmp_path):
+    survey = fruit.survey
+    fruit.relabel("green", "pup")
+    catch_up(survey)
+    for number in range(4):
+        decide.review_photo(survey, fruit.id(number))
+    with survey.step():
+        for photo in survey.store.results.sample(survey.run().id, 1):
+            survey.store.results.put_refit(photo, None)
+            survey.invalidate(photo)
+    export_survey(survey, tmp_path / "out", ExportOptions(frozenset()))
+    assert verify_export(tmp_path / "out").intact

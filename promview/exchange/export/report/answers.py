@@ -1,5 +1,6 @@
 """The report's answers: its headlines, its tables of figures and its plots over time."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from reportlab.platypus import CondPageBreak, KeepTogether, Spacer, Table
@@ -75,7 +76,11 @@ def sheets(some: Sequence[Sheet]) -> Iterator[Flowable]:
             ]
             across = len(sheet.blocks[0].columns)
             shares = [max(across * 0.4, 1.5), *[1] * len(block.columns)]
-            yield table([sheet.corner, *block.columns], rows, shares)
+            # A line breaks only at a space, or else in the middle of a word.
+            heads = [
+                re.sub(r"\S{14,}", lambda w: w[0].replace("-", "- "), c) for c in block.columns
+            ]
+            yield table([sheet.corner, *heads], rows, shares)
 
 
 def over_time(contents: Contents) -> Iterator[Flowable]:

@@ -41,7 +41,6 @@ def _style(size: float, font: str = SANS, colour: Any = INK, **more: Any) -> Par
         fontSize=size,
         leading=size * 1.45,
         textColor=colour,
-        embeddedHyphenation=1,
         **more,
     )
 
@@ -74,8 +73,6 @@ def text(words: str, style: str = "body") -> Flowable:
         run = "".join(letters)
         if font is None:
             parts.append("".join(f"[U+{ord(letter):04X}]" for letter in run))
-        elif font == look.fontName:  # with no tag, a line can break at a hyphen
-            parts.append(escape(run))
         else:
             parts.append(f'<font name="{font}">{escape(run)}</font>')
     return Paragraph("".join(parts), look)

@@ -37,7 +37,7 @@ _ROOT, _WRAP = QModelIndex(), Qt.TextFlag.TextWordWrap.value
 _PAD, _WIDEST_NAME, _WIDEST_COLUMN = 8, 330, 170  # pixels
 _ROOMY = 110  # pixels for a column, where there is room
 _MOST_LINES = 4  # of a name
-_MEASURED = 300  # rows that set the columns' widths
+_MEASURED = 60  # rows that set the columns' widths. The whole survey's, the widest, come first.
 
 
 class AnswersModel(QAbstractTableModel):
@@ -154,9 +154,10 @@ class AnswersTable(QTableView):
             self.setColumnWidth(column, width + 2 * _PAD)
         self.horizontalHeader().setFixedHeight(min(heads, _MOST_LINES) * small.height() + 14)
         self.verticalHeader().setDefaultSectionSize(lines * line + (4 if lines > 1 else 9))
-        for row, name in enumerate(names[:_MEASURED]):
-            own = max(min(_lines(usual, name, side), _MOST_LINES), lines)
-            self.setRowHeight(row, own * line + (4 if own > 1 else 9))
+        for row, name in enumerate(names if side >= _WIDEST_NAME else ()):
+            own = min(_lines(usual, name, side), _MOST_LINES)
+            if own > lines:
+                self.setRowHeight(row, own * line + 4)
         self.updateGeometries()
 
 

@@ -24,7 +24,7 @@ from promview.ui.widgets.theme import colours
 from promview.wording import counted, number
 
 HINTS = {
-    Quantity.PER_M2: "Counts per m² need a frame area for every photo: see Survey > Details.",
+    Quantity.PER_M2: "Counts per m² need every frame’s size or area: see Survey > Details.",
     Quantity.WHOLE_SITE: "A total for a whole site needs its area, and a frame area for each "
     "photo. Give them under Site areas and Survey > Details.",
 }
