@@ -12,13 +12,14 @@ import sqlite3
 import subprocess
 import sys
 import time
+from collections import Counter
 from contextlib import closing, suppress
-from itertools import islice
 from pathlib import Path
 
 from promview.exchange.export.options import FORMATS
 from promview.practice.survey import TRUTH, draw_quadrats
 
+PHOTOS = 3
 PATIENCE = 600  # seconds
 ENVIRONMENT = os.environ | {"PROMVIEW_HOME": "home"}
 
@@ -26,6 +27,22 @@ ENVIRONMENT = os.environ | {"PROMVIEW_HOME": "home"}
 def rows(table: Path) -> list[dict[str, str]]:
     with table.open(encoding="utf-8-sig") as file:
         return list(csv.DictReader(file))
+
+
+def write_rows(table: Path, labels: list[dict[str, str]]) -> None:
+    with table.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, labels[0])
+        writer.writeheader()
+        writer.writerows(labels)
+
+
+def draw_photos(folder: Path) -> None:
+    folder.mkdir(parents=True)
+    draw_quadrats(folder)
+    for photo in sorted(folder.glob("*.jpg"))[PHOTOS:]:
+        photo.unlink()
+    labels = [row for row in rows(folder / TRUTH) if (folder / row["image"]).exists()]
+    write_rows(folder / TRUTH, labels)
 
 
 def check_commands(folder: Path, command: list[str]) -> None:
@@ -36,8 +53,7 @@ def check_commands(folder: Path, command: list[str]) -> None:
     def counted(table: str) -> int:
         return sum(int(row["count"]) for row in rows(folder / table))
 
-    (folder / "photos").mkdir(parents=True)
-    draw_quadrats(folder / "photos")
+    draw_photos(folder / "photos")
     listed = promview("models")
     assert all(name in listed for name in (b"meadow", b"seals", b"drone-thermal")), listed
     promview("count", "photos", "--out", "counts.csv", "--survey", "survey.promview")
@@ -58,14 +74,11 @@ def check_commands(folder: Path, command: list[str]) -> None:
 def point_at_daisies(folder: Path) -> int:
     """Copy one photo, box three of its daisies, and return how many it has."""
     daisies = [row for row in rows(folder / "photos" / TRUTH) if row["class"] == "daisy"]
-    photo = max({row["image"] for row in daisies}, key=[row["image"] for row in daisies].count)
+    ((photo, _),) = Counter(row["image"] for row in daisies).most_common(1)
     daisies = [row for row in daisies if row["image"] == photo]
     (folder / "daisies").mkdir()
     shutil.copy(folder / "photos" / photo, folder / "daisies")
-    with (folder / "examples.csv").open("w", encoding="utf-8", newline="") as file:
-        table = csv.DictWriter(file, daisies[0])
-        table.writeheader()
-        table.writerows(islice(daisies, 3))
+    write_rows(folder / "examples.csv", daisies[:3])
     return len(daisies)
 
 

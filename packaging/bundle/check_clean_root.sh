@@ -19,7 +19,7 @@ mkdir -p "$root/tmp/.X11-unix"
 for shared in /proc /sys /dev /tmp/.X11-unix; do mount --rbind "$shared" "$root$shared"; done
 cp "$XAUTHORITY" "$root/tmp/authority"
 app=(chroot "$root" env -i --chdir=/field HOME=/field "DISPLAY=$DISPLAY" XAUTHORITY=/tmp/authority
-  /opt/promview/promview)
+  ${OMP_NUM_THREADS:+"OMP_NUM_THREADS=$OMP_NUM_THREADS"} /opt/promview/promview)
 
 "$checkout/.venv/bin/python" "$checkout/packaging/check_install.py" "$root/field" "${app[@]}"
 chroot "$root" env -i HOME=/field /opt/promview/add-to-menu
