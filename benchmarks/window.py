@@ -1,10 +1,12 @@
 """How quickly the window answers."""
 
+import compileall
 import shutil
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 from time import perf_counter as clock
 
 import numpy as np
@@ -17,6 +19,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from rows import compared
 
+import promview
 from promview.models.cards import catalogue
 from promview.models.counters.counter import Choice
 from promview.survey.spot_checks import sweep
@@ -111,6 +114,8 @@ def launch(scratch):
             assert child.stdout.readline(), "it ended before it showed a window"
             return clock() - began
 
+    # As an install does, and as pip did for the baseline. A checkout may be set never to.
+    compileall.compile_dir(Path(promview.__file__).parent, quiet=1)
     survey = large_survey(scratch / "1000", 1000)
     scripts = (PLAIN_LAUNCH,), (OUR_LAUNCH,), (OUR_LAUNCH, survey)
     plain, start, opened = np.median([[once(*each) for each in scripts] for _ in range(5)], axis=0)
