@@ -24,9 +24,11 @@ from spot_checking import answer_with
 from promview.cli import main
 from promview.geometry import Area
 from promview.survey.details.folder_names import use_folder_names
+from promview.survey.estimates.measures import define_measure
 from promview.survey.estimates.totals import draw_next
 from promview.survey.files import merging, opening, relinking, restoring
 from promview.survey.review import decide
+from promview.survey.review.decisions import DefineMeasure, MeasureKind
 from promview.survey.spot_checks import checks
 
 MODELS = {"first": ("bull", "cow"), "second": ("cow", "pup")}
@@ -75,6 +77,7 @@ class Picture:
 class Steps(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
+        self.weights = []  # of a cow, in the one measure that is defined
         self.root = Path(tempfile.mkdtemp())
         self.folder, self.numbers = self.root / "photos", count()
         self.file = self.folder / "survey.promview"
@@ -190,6 +193,15 @@ class Steps(RuleBasedStateMachine):
         with self.opened() as survey:
             if all(each.name != name for each in survey.classes):
                 decide.define_class(survey, name)
+
+    @rule(weight=st.sampled_from([0.5, 3.0]))
+    def weigh_cows(self, weight):
+        with self.opened() as survey:
+            define_measure(
+                survey, DefineMeasure("v", MeasureKind.VALUE, "", ("cow",), (), (weight,))
+            )
+        self.weights.append(weight)
+        self.undoable.append(self.weights)
 
     @rule(frame=st.sampled_from(FRAMES))
     def frame(self, frame):
@@ -346,6 +358,16 @@ class Steps(RuleBasedStateMachine):
             for key, each in cells.items()
             if any(row["count"] for row in rows)
         }
+        answers = csv.DictReader((out / "answers.csv").read_text("utf-8-sig").splitlines())
+        values = {
+            row["visit"]: float(row["from_dots"])
+            for row in answers
+            if (row["grouping"], row["measure"], row["quantity"]) == ("survey", "Value", "total")
+            and row["from_dots"]
+        }
+        cows = {visit: cell for (visit, name), cell in whole.items() if name == "cow"}
+        assert values.keys() >= {v for v, (n, lacks) in cows.items() if self.weights and not lacks}
+        assert values == {visit: self.weights[-1] * int(cows[visit][0]) for visit in values}
 
 
 def test_random_steps_keep_every_count_right():

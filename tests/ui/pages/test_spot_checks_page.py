@@ -1,7 +1,9 @@
+import csv
 import re
 
 import pytest
 from PIL import Image, ImageDraw
+from pypdf import PdfReader
 from PySide6.QtCore import Qt
 
 from promview.survey.counting.jobs import count_survey
@@ -135,3 +137,26 @@ def test_checking_stops_at_the_named_precision(checker):
     assert len(checks.checks(checker.survey)) == 20
     ((low, high),) = re.findall(r"\npup\n64\n66\n(\d+)–(\d+)", checker.words())
     assert int(low) < 66 < int(high)
+
+
+def test_review_summary_report_and_export_give_one_figure_for_an_interval(checker, tmp_path):
+    checker.press("Return", "3")
+    while sum(check.status == "done" for check in checks.checks(checker.survey)) < 12:
+        check_the_cell(checker, missed=checker.page.session.check.number % 3 == 0)
+    (on_spot_checks,) = re.findall(r"\npup\n\d+\n\d+\n(.+)", checker.words())
+    table = checker.show("review").sidebar.survey_counts
+    checker.wait(lambda: table.rows[2].interval)
+    summary = checker.show("summary")
+    on_summary = summary.table.model().index(2, 0).data().split("\n")[1]
+    assert "cover counting error only" in checker.words()
+    checker.press("3", "Right", "Right")
+    assert "reviewed objects" in checker.words()
+    assert len(summary.diagnostics.precision_plot.listDataItems()[0].yData) > 1
+    checker.press("Ctrl+E")
+    checker.dialog.form.folder.line.setText(str(tmp_path / "out"))
+    checker.click("Export")
+    with (tmp_path / "out" / "totals.csv").open(encoding="utf-8-sig", newline="") as file:
+        pups = next(row for row in csv.DictReader(file) if row["class"] == "pup")
+    exported = f"{float(pups['low']):g}–{float(pups['high']):g}"
+    assert table.rows[2].cells[2] == on_spot_checks == on_summary == exported
+    assert exported in PdfReader(tmp_path / "out" / "report.pdf").pages[0].extract_text()

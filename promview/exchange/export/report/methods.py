@@ -1,5 +1,6 @@
 """The methods, to paste into a paper. Each sentence says only what the export bears out."""
 
+from promview.exchange.export.package import OWN_GROUND
 from promview.exchange.export.report.contents import Contents
 from promview.exchange.export.report.findings import Findings
 from promview.exchange.export.report.wording import not_looked_for, percent, period
@@ -53,6 +54,11 @@ def _design(findings: Findings) -> list[str]:
         each = " to ".join(dict.fromkeys(map(_area, (min(areas), max(areas)))))
         some = f", in the {counted(len(areas), 'photo')} with an area" * (None in findings.areas)
         sentences.append(f"The counted ground was {each} m² a photo{some}.")
+    if OWN_GROUND in findings.package.tables:
+        sentences.append(
+            "Overlapping photos were placed together, and each piece of ground was counted in the "
+            "photo taken most nearly above it."
+        )
     if findings.left_out:
         further = counted(len(findings.left_out), "further photo")
         sentences.append(f"We left out {further}, excluded or not counted.")
