@@ -16,8 +16,8 @@ from promview.arrays import Bools, Floats
 
 FORGETTING = 2  # checks that come between a cell's two looks, at least
 _SHORTEST_RUN, _LONGEST_RUN = 4, 12
-# Where second looks at m errors find none overlooked, the share may still be 2 / m.
-_UNNOTICED, _MOST_UNNOTICED = 2.0, 0.3
+# Where second looks at m errors find none overlooked, the share may still be 1.5 / m.
+_UNNOTICED, _MOST_UNNOTICED = 1.5, 0.25
 _POOR = 0.5
 _MOST_IN_A_CELL = 4  # a cell's errors are often overlooked together
 
