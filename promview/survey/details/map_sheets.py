@@ -93,8 +93,7 @@ def patches(survey: Survey, sheet: Sheet) -> Iterator[Patch]:
             dots = state.dots.all() if photo.has_count else []
             dots = list(compress(dots, state.scope.contains(positions(dots))))
             own = sharing.own_ground(row) if row else sharing.seen_ground(pose, state)
-            seen = shapely.union_all([area.shape for area in state.reviewed]) & state.whole.shape
-            reviewed = own if state.fully_reviewed else sharing.on_ground(seen, pose) & own
+            reviewed = own if state.fully_reviewed else sharing.reviewed_ground(pose, state) & own
             yield Patch(photo, pose, own, dots, pose.to_ground(positions(dots)), reviewed)
 
 

@@ -6,7 +6,7 @@ own ground of both photos, or of neither.
 
 import zlib
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,6 +31,7 @@ RAYS = np.dtype(
         ("reach", np.float32),  # on the plane: by how much two rays to it may miss each other
         ("kind", np.uint32),
         ("checked", np.bool_),
+        ("stray", np.bool_),  # a person's dot on dimmed ground that nobody has gone over
         ("inside", np.bool_),  # its photo's own ground
     ]
 )
@@ -51,7 +52,7 @@ class Side(NamedTuple):
         return np.frombuffer(self.packed, RAYS)
 
 
-def rays(pose: Pose, dots: Sequence[Dot], inside: Bools, reach: float) -> bytes:
+def rays(pose: Pose, dots: Sequence[Dot], inside: Bools, stray: Bools, reach: float) -> bytes:
     """`reach` is in pixels."""
     found, xy = np.zeros(len(dots), RAYS), positions(dots)
     found["xy"], found["on_plane"], found["inside"] = xy, pose.on_plane(xy), inside
@@ -60,8 +61,15 @@ def rays(pose: Pose, dots: Sequence[Dot], inside: Bools, reach: float) -> bytes:
     found["heights"] = pose.heights(pose.to_ground(xy)).T + leeway
     found["reach"] = reach * pose.pixel + 3 * pose.error
     found["kind"] = [zlib.crc32(dot.class_id.encode()) for dot in dots]
+    found["stray"] = stray
     found["checked"] = [dot.checked for dot in dots]
     return found.tobytes()
+
+
+@lru_cache(maxsize=512)
+def strays(packed: bytes) -> Any:
+    found = np.frombuffer(packed, RAYS)
+    return shapely.multipoints(_on_ground(found[found["stray"]]))
 
 
 def bends(
@@ -97,12 +105,14 @@ def bends(
 
 
 def hidden(
-    own: Side, adjacent: Sequence[Side], length: float, removed: Callable[[], Floats]
+    own: Side, adjacent: Sequence[Side], length: float, judged: Callable[[], tuple[Floats, Any]]
 ) -> list[tuple[str, float, float]]:
-    """Objects on this photo's ground that it does not show, as under a tree, but that a person
-    vouched for in two others. Each is given as the photo and dot that are to count for it.
+    """Objects on this photo's ground that have no dot here, as under a tree, but that a person
+    dotted in another photo. Each is given as the photo and dot that are to count for it.
 
-    With a spare or `removed` dot nearby, the object has moved or was refused, and is not hidden.
+    `judged` gives the places where a person removed a dot here, and the ground that they reviewed.
+    On such ground it takes dots in two photos. Beside a spare or removed dot, the object has moved
+    or was refused, and is not hidden.
     """
     paired, seers, parts = np.zeros(len(own.rays), bool), [], [np.zeros(0, RAYS)]
     for other in adjacent:
@@ -111,18 +121,28 @@ def hidden(
         parts.append(lone[lone["checked"]])
         seers += [other] * len(parts[-1])
     lone, found = np.concatenate(parts), []
-    if len(lone) < 2:
+    if not len(lone):
         return []
+    judged = cache(judged)
     tree = KDTree(places := _on_ground(lone))
     objects = connected_components(tree.sparse_distance_matrix(tree, lone["reach"].max()))[1]
     for number in np.unique(objects[shapely.contains_xy(own.ground, *places.T)]):
         members = np.flatnonzero(objects == number).tolist()
         at = shapely.Point(places[members].mean(axis=0))
-        is_one = 1 < len(members) == len({seers[member].photo for member in members})
+        is_one = len(members) == len({seers[member].photo for member in members})
         if is_one and own.ground.contains(at) and not lone["inside"][members].any():
-            spare = np.concatenate([_on_ground(own.rays[~paired]), removed()])
-            if not (shapely.distance(at, shapely.points(spare)) < _STRAYED * length).any():
-                nearest = min(members, key=lambda n: (seers[n].ground.distance(at), seers[n].photo))
+            removed, reviewed = judged()
+            is_reviewed = reviewed.contains(at)
+            spare = shapely.points(np.concatenate([_on_ground(own.rays[~paired]), removed]))
+            room = _STRAYED * length if is_reviewed else 2 * lone["reach"][members[0]]
+            if len(members) > is_reviewed and not (shapely.distance(at, spare) < room).any():
+                nearest = min(
+                    members,
+                    key=lambda n: (
+                        np.nan_to_num(at.distance(seers[n].ground), nan=np.inf),
+                        seers[n].photo,
+                    ),
+                )
                 x, y = lone["xy"][nearest].tolist()
                 found.append((seers[nearest].photo, x, y))
     return sorted(found)

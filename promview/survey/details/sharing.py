@@ -72,7 +72,7 @@ def advance(store: Store, photo: str, stage: Stage, state: Callable[[], PhotoSta
     elif stage == Stage.GROUND:
         around = table.around(photo)
         ground = _ground(own, pose, around) if own.claim else None
-        dots = _rays(pose, state(), ground) if ground and ground.outlines != () else None
+        dots = _rays(pose, state(), ground) if ground else None
         table.update(photo, ground=ground and msgpack.encode(ground), dots=dots, stage=Stage.SEAMS)
         if (now := table.get(photo)) and now != own:
             touched = {other.photo for row in (own, now) for other in _adjacent(row, around)}
@@ -81,7 +81,7 @@ def advance(store: Store, photo: str, stage: Stage, state: Callable[[], PhotoSta
         adjacent = _adjacent(own, table.around(photo))
         side, sides = _side(own), list(map(_side, adjacent))
         found = seams.hidden(
-            side, sides, pose.pixel * max(pose.size), lambda: _removed(pose, state())
+            side, sides, pose.pixel * max(pose.size), lambda: _judged(pose, state())
         )
         if (hidden := msgpack.encode(found) if found else None) != own.hidden:
             table.set_back((other.photo for other in adjacent), Stage.SEAMS)
@@ -130,11 +130,12 @@ def _claim(store: Store, photo_id: str, pose: Pose, state: PhotoState) -> Claim 
         (own if entry.photo else common).update(entry.decision.values)
     group = [folded(own.get(f) or common.get(f, "")) for f in ("site", "plot", "visit")]
     is_lost = photo.file == FileStatus.MISSING and not state.touched
-    has_count = bool(state.proposal or state.as_whole().full_reviews) and not is_lost
+    # A person's count of the whole photo comes before a model's, and that before none.
+    counted = 0 if state.as_whole().full_reviews else 1 if state.proposal and not is_lost else 2
     return Claim(
         shapely.to_wkb(seen_ground(pose, state)),
         pose.camera[:2],
-        2 * (not has_count) + (pose.placed_by == "tags"),
+        2 * counted + (pose.placed_by == "tags"),
         group if all(entry.decision.once for entry in switched) else [photo_id],
         [entry.decision.other_photo for entry in store.log.of_photo(photo_id, KeepOverlap)],
         1.5 * pose.pixel + pose.error * (pose.placed_by != "tags"),
@@ -149,10 +150,10 @@ def seen_ground(pose: Pose, state: PhotoState) -> Shape:
         seen &= scope.frame.shape
     for area in scope.excluded:
         seen -= area.shape
-    return on_ground(seen & state.coverage.shape(state.size) if state.coverage else seen, pose)
+    return _on_ground(seen & state.coverage.shape(state.size) if state.coverage else seen, pose)
 
 
-def on_ground(shape: Shape, pose: Pose) -> Shape:
+def _on_ground(shape: Shape, pose: Pose) -> Shape:
     return _moved(shape, pose.to_ground, max(pose.size) * _EDGE)
 
 
@@ -222,12 +223,15 @@ def _rays(pose: Pose, state: PhotoState, ground: Ground) -> bytes:
     xy = positions(dots)
     near = state.whole_scope.contains(xy)
     inside = Share(ground.outlines).contains(xy)
+    stray = near & ~inside & np.array([dot.checked for dot in dots], bool)
+    stray &= not state.as_whole().full_reviews
     if ground.outlines:
         corners, band = np.concatenate(ground.outlines), _BAND * max(pose.size)
         near &= ((xy > corners.min(axis=0) - band) & (xy < corners.max(axis=0) + band)).all(axis=1)
+    near = (near & (ground.outlines != ())) | stray
     # Without a model, nothing says how large the objects are, and a map's size is no guide.
     reach = state.dots.reach if state.proposal or pose.placed_by != "map" else 10
-    return seams.rays(pose, list(compress(dots, near)), inside[near], reach)
+    return seams.rays(pose, list(compress(dots, near)), inside[near], stray[near], reach)
 
 
 def _adjacent(own: Footprint, around: list[Footprint]) -> list[Footprint]:
@@ -238,8 +242,12 @@ def _adjacent(own: Footprint, around: list[Footprint]) -> list[Footprint]:
     return [
         row
         for (row, other), gap in zip(rivals, gaps, strict=True)
-        if gap < _ADJACENT * max(claim.length, other.length)
-        and row.dots is not None
+        if row.dots is not None
+        and (
+            gap < _ADJACENT * max(claim.length, other.length)
+            or seams.strays(own.dots).distance(own_ground(row)) < claim.length * _ADJACENT
+            or seams.strays(row.dots).distance(own_ground(own)) < other.length * _ADJACENT
+        )
         and _overlap(*sorted((claim.wkb, other.wkb)), max(claim.slack, other.slack))
     ]
 
@@ -248,9 +256,13 @@ def _side(row: Footprint) -> seams.Side:
     return seams.Side(row.photo, row.dots or b"", own_ground(row))
 
 
-def _removed(pose: Pose, state: PhotoState) -> Floats:
-    """Where on the ground a person took a dot away."""
+def reviewed_ground(pose: Pose, state: PhotoState) -> Shape:
+    seen = shapely.union_all([area.shape for area in state.reviewed]) & state.whole.shape
+    return _on_ground(seen, pose)
+
+
+def _judged(pose: Pose, state: PhotoState) -> tuple[Floats, Shape]:
     dots = [
         dot for _, change in state.changes if isinstance(change, Remove) for dot in change.before
     ]
-    return pose.to_ground(positions(dots))
+    return pose.to_ground(positions(dots)), reviewed_ground(pose, state)

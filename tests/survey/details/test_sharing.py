@@ -79,6 +79,25 @@ def test_an_object_that_is_hidden_from_above_counts_if_two_other_photos_show_it(
         assert total(survey) == 0
 
 
+def test_a_persons_dot_counts_even_on_dimmed_ground(flown):
+    survey, truth = flown
+    first = survey.photos.page(0, 1)[0].id
+    assert not survey.state(first).scope.contains(np.array([[390.0, 312]])).any()
+    decide.add_dot(survey, first, 390, 312, "bull")
+    assert total(survey) == truth + 1
+    for dot in survey.state(first).dots.all():
+        decide.relabel_dot(survey, first, dot.id, dot.class_id)
+    assert total(survey) == truth + 1
+
+
+def test_a_photo_that_was_reviewed_whole_keeps_all_its_ground(flown):
+    survey, truth = flown
+    photo = survey.photos.page(1, 1)[0].id
+    marks = [dot[1:4] for dot in survey.state(photo).dots.all()]
+    decide.review_photo(survey, photo, marks[1:])
+    assert total(survey) == truth - 1 and survey.photos[photo].count == len(marks) - 1
+
+
 def test_a_photo_that_lost_its_tags_joins_its_flight(blank_plots):
     _, truth = fly(blank_plots, "gps")
     Image.fromarray(np.asarray(Image.open(path := blank_plots.folder / "2.jpg"))).save(path)

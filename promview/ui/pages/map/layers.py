@@ -31,7 +31,7 @@ class Tint:
 
     def draw(self, painter: QPainter, view: View) -> None:
         colour = QColor(self.colour)
-        colour.setAlpha(80)
+        colour.setAlpha(60)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(colour)
         for area in self.areas:

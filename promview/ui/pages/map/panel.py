@@ -32,7 +32,7 @@ class MapPanel(QWidget):
         self.name.setAccessibleName("The boundary’s name")
         self.layers = {name: QCheckBox(name) for name in LAYERS}
         for name, box in self.layers.items():
-            box.setChecked(name != REVIEWED)
+            box.setChecked(True)
             box.setToolTip(_MEANINGS[name])
             box.toggled.connect(self.changed)
         self.sheet.activated.connect(self.changed)
