@@ -192,7 +192,7 @@ def total_of(folder, views, extent, size, objects):
     truth = rng.uniform(0, extent, (objects, 2))
     truth = np.delete(truth, KDTree(truth).query_pairs(12, output_type="ndarray")[:, 1], axis=0)
     seen = np.zeros(len(truth), bool)
-    grid = rng.uniform(0, extent, (200_000, 2))
+    grid = rng.uniform(0, extent, (50_000, 2))
     covered = np.zeros(len(grid), bool)
     with open_survey(folder) as survey:
         decide.define_class(survey, "nest")
@@ -275,7 +275,7 @@ def hills(data: Path, scratch: Path) -> None:
 
 
 def _scaled(data: Path, folder: Path, lines: int, along: int, gps: bool) -> float:
-    size = (400, 300)
+    size = (320, 240)
     views, extent = cut_flight(data, folder, lines, along, 0.7, gps, size)
     true, counted, _, _, seconds = total_of(folder, views, extent, size, 8 * len(views))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6

@@ -156,7 +156,7 @@ def _size_for(frame: Area, paths: list[Path]) -> tuple[int, int] | None:
 def _tell_of_reviews(survey: Survey) -> None:
     paths = [path for (path,) in survey.photos.columns("path")]
     for other in opening.surveys_nearby(survey.folder, paths):
-        if reviewed := other.photos.count(Only.REVIEWED):
+        if other.id != survey.id and (reviewed := other.photos.count(Only.REVIEWED)):
             terminal.warn(
                 f"These counts are the model’s alone. The survey {other.path} has "
                 f"{counted(reviewed, 'reviewed photo')}: for its counts, give --survey with it."

@@ -105,20 +105,23 @@ def bends(
 
 
 def hidden(
-    own: Side, adjacent: Sequence[Side], length: float, judged: Callable[[], tuple[Floats, Any]]
+    own: Side, adjacent: Sequence[Side], pose: Pose, judged: Callable[[], tuple[Floats, Any]]
 ) -> list[tuple[str, float, float]]:
     """Objects on this photo's ground that have no dot here, as under a tree, but that a person
-    dotted in another photo. Each is given as the photo and dot that are to count for it.
+    dotted in another photo. So too those that its edge cuts, whoever dotted them. Each is given as
+    the photo and dot that are to count for it.
 
     `judged` gives the places where a person removed a dot here, and the ground that they reviewed.
     On such ground it takes dots in two photos. Beside a spare or removed dot, the object has moved
     or was refused, and is not hidden.
     """
     paired, seers, parts = np.zeros(len(own.rays), bool), [], [np.zeros(0, RAYS)]
+    edge, length = shapely.LinearRing(pose.outline), pose.pixel * max(pose.size)
     for other in adjacent:
         here, there, _ = _pairs(own, other)
         paired[here], lone = True, np.delete(other.rays, there)
-        parts.append(lone[lone["checked"]])
+        is_cut = shapely.dwithin(edge, shapely.points(_on_ground(lone)), lone["reach"])
+        parts.append(lone[lone["checked"] | is_cut])
         seers += [other] * len(parts[-1])
     lone, found = np.concatenate(parts), []
     if not len(lone):
@@ -132,7 +135,7 @@ def hidden(
         is_one = len(members) == len({seers[member].photo for member in members})
         if is_one and own.ground.contains(at) and not lone["inside"][members].any():
             removed, reviewed = judged()
-            is_reviewed = reviewed.contains(at)
+            is_reviewed = reviewed.contains(at) and edge.distance(at) > lone["reach"][members[0]]
             spare = shapely.points(np.concatenate([_on_ground(own.rays[~paired]), removed]))
             room = _STRAYED * length if is_reviewed else 2 * lone["reach"][members[0]]
             if len(members) > is_reviewed and not (shapely.distance(at, spare) < room).any():

@@ -80,9 +80,7 @@ def advance(store: Store, photo: str, stage: Stage, state: Callable[[], PhotoSta
     else:
         adjacent = _adjacent(own, table.around(photo))
         side, sides = _side(own), list(map(_side, adjacent))
-        found = seams.hidden(
-            side, sides, pose.pixel * max(pose.size), lambda: _judged(pose, state())
-        )
+        found = seams.hidden(side, sides, pose, lambda: _judged(pose, state()))
         if (hidden := msgpack.encode(found) if found else None) != own.hidden:
             table.set_back((other.photo for other in adjacent), Stage.SEAMS)
         asked = (each for row in adjacent if row.hidden for each in msgpack.decode(row.hidden))
