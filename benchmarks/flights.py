@@ -300,7 +300,10 @@ def _shots(folder: Path) -> list[Shot]:
 
 def apart(data: Path, _: Path) -> None:
     """In batches so small that every photo is compared, which a survey's sample would not do."""
-    for folder in sorted({path.parent for path in (data / "meadow").rglob("*.jpg")}):
+    for folder in sorted(
+        {path.parent for path in (data / "meadow").rglob("*.jpg")},
+        key=lambda f: len(list(f.iterdir())),
+    ):
         shots, merged = _shots(folder), []
         for start in range(0, len(shots), 24):
             placed = flights.place(batch := shots[start : start + 24])

@@ -36,6 +36,7 @@ RAYS = np.dtype(
     ]
 )
 _TALLEST, _DEEPEST = 0.12, 0.03  # of the camera's height, above and below the surface
+_CLICK = 6  # pixels, by which two dots on one small object may differ
 _UNMATCHED = 1.3  # what it costs to leave two dots apart
 _STRAYED = 0.08  # of a photo: how far a spare dot may be from an object, and yet be that object
 
@@ -59,7 +60,7 @@ def rays(pose: Pose, dots: Sequence[Dot], inside: Bools, stray: Bools, reach: fl
     found["lean"] = pose.lean(found["on_plane"])
     leeway = np.array([-_DEEPEST, 0, _TALLEST]) * pose.camera[2] * (pose.placed_by != "map")
     found["heights"] = pose.heights(pose.to_ground(xy)).T + leeway
-    found["reach"] = reach * pose.pixel + 3 * pose.error
+    found["reach"] = max(reach, _CLICK) * pose.pixel + 3 * pose.error
     found["kind"] = [zlib.crc32(dot.class_id.encode()) for dot in dots]
     found["stray"] = stray
     found["checked"] = [dot.checked for dot in dots]
@@ -115,11 +116,11 @@ def hidden(
     On such ground it takes dots in two photos. Beside a spare or removed dot, the object has moved
     or was refused, and is not hidden.
     """
-    paired, seers, parts = np.zeros(len(own.rays), bool), [], [np.zeros(0, RAYS)]
+    paired, seers, parts = {}, [], [np.zeros(0, RAYS)]
     edge, length = shapely.LinearRing(pose.outline), pose.pixel * max(pose.size)
     for other in adjacent:
         here, there, _ = _pairs(own, other)
-        paired[here], lone = True, np.delete(other.rays, there)
+        paired[other.photo], lone = here, np.delete(other.rays, there)
         is_cut = shapely.dwithin(edge, shapely.points(_on_ground(lone)), lone["reach"])
         parts.append(lone[lone["checked"] | is_cut])
         seers += [other] * len(parts[-1])
@@ -136,7 +137,10 @@ def hidden(
         if is_one and own.ground.contains(at) and not lone["inside"][members].any():
             removed, reviewed = judged()
             is_reviewed = reviewed.contains(at) and edge.distance(at) > lone["reach"][members[0]]
-            spare = shapely.points(np.concatenate([_on_ground(own.rays[~paired]), removed]))
+            unpaired = np.delete(
+                own.rays, np.concatenate([paired[seers[n].photo] for n in members])
+            )
+            spare = shapely.points(np.concatenate([_on_ground(unpaired), removed]))
             room = _STRAYED * length if is_reviewed else 2 * lone["reach"][members[0]]
             if len(members) > is_reviewed and not (shapely.distance(at, spare) < room).any():
                 nearest = min(

@@ -94,6 +94,7 @@ def test_a_photo_that_was_reviewed_whole_keeps_all_its_ground(flown):
     survey, truth = flown
     photo = survey.photos.page(1, 1)[0].id
     marks = [dot[1:4] for dot in survey.state(photo).dots.all()]
+    marks.sort(key=lambda mark: abs(mark[0] - 200) + abs(mark[1] - 160))
     decide.review_photo(survey, photo, marks[1:])
     assert total(survey) == truth - 1 and survey.photos[photo].count == len(marks) - 1
 
