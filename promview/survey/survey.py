@@ -50,6 +50,7 @@ _STATES_KEPT = 32
 # A change to more photos than this spends only so many seconds on their tallies; `refresh` goes on.
 _DERIVED_AT_ONCE = 100
 _REFRESH_WITH_CHANGE = 0.05
+_SHARING_WITH_CHANGE = 0.02  # likewise, on the seams that any change to a flight may move
 
 _Decision = TypeVar("_Decision", bound=Decision)
 # The name that each field of a Choice is stored under.
@@ -305,7 +306,7 @@ class Survey:
 
     @property
     def stale(self) -> bool:
-        """Whether sums, the queue and photos' rows still lag a change to very many photos."""
+        """Whether sums, the queue and photos' rows still lag a large change, or a flight's."""
         return bool(self.summaries.next_stale() or self.store.footprints.next_waiting())
 
     def refresh(self, seconds: float = float("inf")) -> None:
@@ -321,7 +322,7 @@ class Survey:
         for photo_id in list(self._changed):
             if self.summaries.is_stale(photo_id):
                 self._derive(photo_id)
-        deadline = time.monotonic() + _REFRESH_WITH_CHANGE
+        deadline = time.monotonic() + _SHARING_WITH_CHANGE
         while time.monotonic() < deadline and self._share_next():
             pass
 

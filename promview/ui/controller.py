@@ -58,6 +58,8 @@ DESCRIPTIONS = {
     decisions.SplitGroup: "splitting a group",
     decisions.JoinGroups: "joining groups",
     decisions.Exclude: "leaving something out",
+    decisions.Boundary: "a change of boundaries",
+    decisions.ShareGround: "switching how shared ground counts",
 }
 
 

@@ -28,7 +28,7 @@ from promview.survey.estimates.measures import define_measure
 from promview.survey.estimates.totals import draw_next
 from promview.survey.files import merging, opening, relinking, restoring
 from promview.survey.review import decide
-from promview.survey.review.decisions import DefineMeasure, MeasureKind
+from promview.survey.review.decisions import DefineMeasure, MeasureKind, ShareGround
 from promview.survey.spot_checks import checks
 
 MODELS = {"first": ("bull", "cow"), "second": ("cow", "pup")}
@@ -265,6 +265,13 @@ class Steps(RuleBasedStateMachine):
             there = [each[:3] for each in picture.objects if each[3] and each[2] in classes]
             answer_with(survey, check, there)
         picture.reviews.append((picture.box(self.frames[-1]), classes))
+
+    @rule(once=st.booleans())
+    def switch_sharing(self, once):
+        """No two of these pictures overlap, so no count may move."""
+        with self.opened() as survey:
+            survey.record(ShareGround(once))
+        self.undoable = []
 
     @rule()
     def undo(self):

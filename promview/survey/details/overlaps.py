@@ -29,7 +29,7 @@ _NAMED = 12  # photos in one sentence
 def revision(survey: Survey) -> object:
     """Something cheap that differs whenever a decision or a placing may change the `notes`."""
     bearing = Exclude, Include, SetDetails, ShareGround, ReviewPhoto, UndoOrRedo
-    return survey.log.count(*bearing), survey.setting(placing.PLACED), survey.stale
+    return survey.log.count(*bearing), survey.setting(placing.PLACED)
 
 
 def notes(survey: Survey, name: Callable[[str], str] = lambda path: path) -> list[str]:

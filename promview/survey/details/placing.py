@@ -158,7 +158,7 @@ def store(survey: Survey, found: Placing, current: Sequence[str]) -> None:
         gone = [p for p, flight in table.flights().items() if flight.split("-")[0] not in kept]
         table.remove(gone)
         table.add(found.rows)
-        for photo in {*gone, *(row[0] for row in found.rows)}:
+        for photo in gone:
             survey.invalidate(photo)
         survey.set_setting(PLACED, kept)
 

@@ -132,6 +132,8 @@ CREATE TABLE footprints (
 CREATE INDEX footprints_by_place ON footprints (flight, west, east, south, north);
 CREATE INDEX footprints_waiting ON footprints (stage, west) WHERE stage > 0;
 CREATE TRIGGER picture_changed AFTER UPDATE OF sha256 ON photos WHEN new.sha256 IS NULL BEGIN
+    DELETE FROM settings
+    WHERE name = 'placed' AND EXISTS (SELECT 1 FROM footprints WHERE photo = old.id);
     UPDATE footprints SET stage = 1
     WHERE flight = (SELECT flight FROM footprints WHERE photo = old.id);
     DELETE FROM footprints WHERE photo = old.id;

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 
 from PySide6.QtCore import QObject, Signal
 
@@ -74,6 +75,8 @@ class PlacingNotices(QObject):
                 unread, todo = placing.unread(own), placing.waiting(own)
                 keys, known = [each.key for each in placing.outings(own)], own.photos.pictures()
                 photos = own.photos.where(Only.READ, Only.PRESENT)
+                if todo or own.store.footprints.flights():  # so that no key waits for scipy
+                    import_module("promview.survey.details.sharing")
                 sample = placing.middle_photos(own)
             if facts := placing.flight_facts(unread, sample, folder, task.report_count):
                 return partial(placing.read_in, survey, facts)
