@@ -12,6 +12,7 @@ from collections import Counter
 from pathlib import Path
 
 import composed_kinds
+import cv2
 import numpy as np
 
 from promview.survey.counting.jobs import count_survey
@@ -107,6 +108,7 @@ def main():
     parser.add_argument("--part", choices=("tune", "test"), default="test")
     parser.add_argument("--surveys", type=int, default=2, help="of each sort")
     options = parser.parse_args()
+    cv2.setNumThreads(1)
     print(
         "| kinds | groups | actions to 90% | rightly named | actions used |\n" + "| --- " * 5 + "|"
     )

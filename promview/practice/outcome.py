@@ -8,7 +8,7 @@ from itertools import compress
 from promview.geometry import match
 from promview.photos.labels import LabelledPhoto
 from promview.survey.estimates.totals import Total, Totals
-from promview.survey.groups.groups import UNNAMED
+from promview.survey.learning.descriptions import UNNAMED
 from promview.survey.review import queue
 from promview.survey.review.dots import positions
 from promview.survey.store.summaries import Tally

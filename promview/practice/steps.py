@@ -5,7 +5,7 @@ from enum import IntEnum
 from promview.confidence.sampling.estimate import FEWEST_FOR_INTERVAL
 from promview.survey.details.fields import FRAME_SIZE, read_details
 from promview.survey.details.quadrats import unframed
-from promview.survey.groups.groups import UNNAMED
+from promview.survey.learning.descriptions import UNNAMED
 from promview.survey.review import queue
 from promview.survey.spot_checks.checks import checks
 from promview.survey.statuses import CheckStatus

@@ -45,7 +45,7 @@ def count_photo(counter: Counter, folder: Path, job: Job) -> Outcome:
         result = Result.pack(density, proposal, job.scope)
         # Another tool's maps need no torch, so they wait to be described until learning asks.
         if job.described and counter.card.architecture:
-            described = describe_first(folder / job.path, density, proposal)
+            described = describe_first(folder / job.path, density, proposal, counter.card)
             result = replace(result, candidates=described)
         return Outcome(job.photo, facts, result)
     except PromviewError as error:

@@ -20,7 +20,6 @@ from promview.survey.review.decisions import JoinGroups, SplitGroup
 from promview.survey.review.grid import PAGE_LENGTH, Crop
 from promview.survey.survey import Survey
 
-UNNAMED = "other flower"  # the class that is shown in groups from the start
 STRAYS = -1  # the key of the group of those that were taken out, or could not be sorted
 
 

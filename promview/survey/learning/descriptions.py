@@ -14,6 +14,7 @@ from promview.confidence.learning.candidates import Candidates
 from promview.confidence.learning.likeness import DESCRIPTION, TOKENS
 from promview.confidence.proposal import Proposal
 from promview.errors import PromviewError
+from promview.models.cards.card import Card
 from promview.survey.counting.results import (
     pack_arrays,
     unpack_arrays,
@@ -21,6 +22,8 @@ from promview.survey.counting.results import (
     unpack_proposal,
 )
 
+UNNAMED = "other flower"  # a model's class for the flowers that it has no name for
+_CLOSE = 0.6
 MOST_DESCRIBED = 20_000  # in a photo. The rest learn from the finder's opinion of them alone.
 # Counting describes this many candidates a photo, or one for so many object-sized squares.
 _FIRST, _SQUARES_EACH = 24, 45
@@ -45,7 +48,7 @@ class Descriptions:
         return {tuple(place): row for row, place in enumerate(self.xy.tolist())}
 
     def growing(
-        self, path: Path, density: Density, frozen: Proposal, xy: Floats
+        self, path: Path, density: Density, frozen: Proposal, xy: Floats, reach: float
     ) -> Iterator["Descriptions"]:
         """With more and more of these places. This needs torch."""
         from promview.models.backbone.crops import describe
@@ -55,7 +58,7 @@ class Descriptions:
         known = dict(zip(places, candidates.widths(density, typical), strict=True))
         xy, steps = xy[xy[:, 1].argsort(kind="stable")], self.steps
         widths = np.array([known.get(tuple(place), typical) for place in xy.tolist()])
-        for some in describe(path, xy, widths, typical):
+        for some in describe(path, xy, widths * reach, typical * reach):
             steps = np.vstack([steps, (some / _STEPS).round().clip(-127, 127).astype(np.int8)])
             yield Descriptions(np.vstack([self.xy, xy])[: len(steps)], steps)
 
@@ -76,6 +79,7 @@ class Describing:
     density: bytes
     stored: bytes | None
     places: tuple[tuple[float, ...], ...]
+    reach: float
 
     def __call__(self, worker: object = None) -> bytes | bool:
         """All of the photo's descriptions, packed; True until then, and False if it is unreadable.
@@ -87,7 +91,8 @@ class Describing:
             stored, frozen = Descriptions.unpack(self.stored), unpack_proposal(self.proposal)
             for abandoned in [*_BEGUN][:-1]:
                 del _BEGUN[abandoned]
-            growing = stored.growing(self.path, unpack_density(self.density), frozen, xy)
+            density = unpack_density(self.density)
+            growing = stored.growing(self.path, density, frozen, xy, self.reach)
             _BEGUN[self] = growing, stored
         growing, so_far = _BEGUN.pop(self)
         try:
@@ -111,8 +116,13 @@ def first_described(candidates: Candidates, size: tuple[int, int], typical: floa
     return np.append(doubtful, rest[:: max(len(rest) // others, 1)][:others])
 
 
-def describe_first(path: Path, density: Density, frozen: Proposal) -> bytes:
+def crop_reach(card: Card) -> float:
+    """Of a model's crops, beside the usual. A flower's kind shows in its petals, not round it."""
+    return _CLOSE if UNNAMED in card.classes else 1
+
+
+def describe_first(path: Path, density: Density, frozen: Proposal, card: Card) -> bytes:
     candidates = Candidates.of(frozen)
     xy = candidates.xy[first_described(candidates, density.size, frozen.object_size)]
-    *_, found = Descriptions(), *Descriptions().growing(path, density, frozen, xy)
+    *_, found = Descriptions(), *Descriptions().growing(path, density, frozen, xy, crop_reach(card))
     return found.pack()

@@ -15,7 +15,7 @@ from promview.survey.counting.results import pack_refit, unpack_refit
 from promview.survey.learning import switch
 from promview.survey.learning.answers import Reviewed
 from promview.survey.learning.bundles import Bundle, Undescribed
-from promview.survey.learning.descriptions import Describing
+from promview.survey.learning.descriptions import Describing, crop_reach
 from promview.survey.learning.followed import Changed, differences
 from promview.survey.learning.hand import Hand
 from promview.survey.review import queue
@@ -158,8 +158,9 @@ class Refitting:
         bundle, reply = self._bundle(photo), True
         density, places = self._results.part(photo, "density"), map(tuple, lacking.xy.tolist())
         stored = bundle.proposal, density, bundle.descriptions, tuple(places)
-        while reply is True and self.lesson == lesson and bundle.path:
-            reply = yield Describing(bundle.path, *stored)
+        run = self._survey.run(self._survey.photos[photo].run)
+        while reply is True and self.lesson == lesson and bundle.path and run:
+            reply = yield Describing(bundle.path, *stored, crop_reach(run.card))
         if reply is False:
             self._unreadable.add(photo)
         elif isinstance(reply, bytes) and self._results.part(photo, "proposal") == bundle.proposal:

@@ -168,7 +168,7 @@ class MainWindow(QMainWindow):
         remember_survey(survey.path, folder)
         if practice.is_practice(survey):
             from promview.practice.steps import Step
-            from promview.survey.groups.groups import UNNAMED
+            from promview.survey.learning.descriptions import UNNAMED
             from promview.ui.shell.practice_guide import PracticeGuide
 
             model = Choice(practice.MODEL)

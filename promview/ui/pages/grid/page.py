@@ -9,7 +9,8 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QTabBar
 
 from promview.geometry import Box, around
-from promview.survey.groups.groups import UNNAMED, Groups
+from promview.survey.groups.groups import Groups
+from promview.survey.learning.descriptions import UNNAMED
 from promview.survey.learning.hand import Hand
 from promview.survey.review import grid
 from promview.survey.review.decisions import Decision, Redo, Undo
