@@ -153,7 +153,7 @@ def measure(data, number, scratch):
         print("|", " | ".join([name, str(row.total()), *shares]), "|")
     print(f"worst corner of the right ones, over the side: median {np.median(errors):.2%}")
     print(dict(flags), f"{seconds / number:.2f} CPU s a photo", flush=True)
-    for group, paths in frameless(data, "test", 25).items():
+    for group, paths in frameless(data, "test", 15).items():
         false = [path.name for path in paths if find_frame(path)]
         print(f"{group}: proposals in {len(false)} of {len(paths)}", *false, flush=True)
 
@@ -165,7 +165,7 @@ def main():
     options = parser.parse_args()
     cv2.setNumThreads(1)
     with tempfile.TemporaryDirectory() as folder:
-        work, number = (fit, 300) if options.fit else (measure, 160)
+        work, number = (fit, 300) if options.fit else (measure, 120)
         work(options.data, number, Path(folder, "composed.jpg"))
 
 

@@ -2,13 +2,15 @@
 
     python benchmarks/groups.py ../shared/data [--part tune] [--surveys 2]
 
-An action is a typed name, one stray taken out, a split, a page removed, or going to a group. The
-reviewer sees only the page in hand, and makes no slips. The two parts share no photo.
+An action is a typed name, a split, going to a group, or a key that takes out, relabels or removes
+strays. A second, stricter count has an action for each stray. The reviewer sees only the page in
+hand, and makes no slips. The two parts share no photo.
 """
 
 import argparse
 import tempfile
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 import composed_kinds
@@ -20,22 +22,23 @@ from promview.survey.files.opening import open_survey
 from promview.survey.groups.groups import STRAYS
 from promview.survey.groups.sorting import Sorting
 from promview.survey.learning.catching_up import CatchingUp
-from promview.survey.review import grid
+from promview.survey.review import decide, grid
 from promview.survey.review.dots import positions
 
 ACTIONS, TARGET = 60, 0.9
-MIXED = 4  # strays on a page, beyond which the reviewer splits the group
+MIXED = 0.75  # a page whose commonest kind has a smaller share is split, once
 
 
 class Reviewer:
-    def __init__(self, survey, truth):
-        self.survey, self.actions = survey, Counter()
+    def __init__(self, survey, truth, counts_crops):
+        self.survey, self.actions, self.counts_crops = survey, Counter(), counts_crops
+        self.was_split, self.passed = set(), set()
         self.truth = {photo.id: truth[photo.path] for photo in survey.photos}
         self.learning = CatchingUp(survey)
         read = lambda work, done: done(work(survey))  # noqa: E731
         self.sorting = Sorting(survey, composed_kinds.CLASS, read, self.learning.wanted)
         survey.watch(self.sorting.note)
-        self.sorting.poll()
+        self.wait()
         self.wait()
         self.groups = self.sorting.groups
 
@@ -58,46 +61,57 @@ class Reviewer:
             total += len(flowers)
         return right / total
 
+    def spend(self, name, crops=1):
+        self.actions[name] += crops if self.counts_crops else 1
+        if self.actions.total() > ACTIONS:
+            self.actions[name] -= crops if self.counts_crops else 1
+            raise StopIteration
+
     def deal_with_page(self):
-        """Returns whether that taught the learner anything."""
-        groups = self.groups
-        kinds = [self.kind_of(crop) for crop in groups.crops]
-        kind = Counter(kinds).most_common(1)[0][0]
-        strays = [place for place, each in enumerate(kinds) if each != kind]
-        if len(strays) > MIXED or (strays and groups.key == STRAYS):
+        groups, survey = self.groups, self.survey
+        kinds = np.array([self.kind_of(crop) for crop in groups.crops])
+        (kind, most), *others = Counter(kinds.tolist()).most_common()
+        is_mixed = most < MIXED * len(kinds) and len(groups.in_hand.members) > len(kinds)
+        if is_mixed and groups.key not in self.was_split:
+            self.spend("splits")
             groups.split()
-            self.actions["splits"] += 1
-            return False
-        if self.actions.total() + len(strays) >= ACTIONS:
-            self.actions["unused"] = ACTIONS - self.actions.total()
-            return False
-        if strays:
-            groups.take_out(strays)
-            self.actions["strays"] += len(strays)
-        kept = [place for place in range(len(kinds)) if place not in strays]
-        if kind < 0:
-            grid.judge(self.survey, crops := [groups.crops[place] for place in kept], None)
-            groups.catch_up(crops)
-            self.actions["removals"] += 1
+            self.was_split |= {groups.key, max(group.key for group in groups.all)}
+            return
+        names, nameless = {each.id for each in survey.classes}, []
+        for other, count in [*others, *[(kind, most)] * (kind < 0)]:
+            places = np.flatnonzero(kinds == other).tolist()
+            if other < 0 or f"kind {other}" in names:
+                self.spend("strays", count if other != kind else 1)
+                crops = [groups.crops[place] for place in places]
+                grid.judge(survey, crops, f"kind {other}" if other >= 0 else None)
+                groups.catch_up(crops)
+            else:
+                nameless += places
+        if nameless and groups.key != STRAYS:
+            self.spend("strays", len(nameless))
+            groups.take_out(nameless)
+        if kind >= 0:
+            self.spend("names")
+            groups.name(f"kind {kind}", np.flatnonzero(kinds == kind).tolist())
         else:
-            groups.name(f"kind {kind}", kept)
-            self.actions["names"] += 1
-        return True
+            self.spend("moves")
+            self.passed.add(groups.key)
+            groups.go_on()
 
     def review(self):
-        """Yields the actions so far and the share rightly named, after each name."""
+        """Yields the actions so far and the share rightly named, after each page."""
         groups = self.groups
-        while self.actions.total() < ACTIONS:
-            # The list says how many of each group still lack a name.
-            left = {g.key: len(g.behind if g.name else g.members) for g in groups.all}
-            left |= {g.key: len(g.behind) for g in groups.all if g.key == STRAYS}
-            most = max(left, key=left.get)
-            if not left[most]:
-                return
-            if left.get(groups.key, 0) < left[most] / 3 or not groups.crops:
-                groups.show(most)
-                self.actions["moves"] += 1
-            elif self.deal_with_page():
+        with suppress(StopIteration):
+            while waiting := [
+                group
+                for group in groups.all
+                if (len(group.behind) or not (group.name or group.key == STRAYS))
+                and group.key not in self.passed
+            ]:
+                if groups.in_hand not in waiting:
+                    self.spend("moves")
+                    groups.show(waiting[0].key)
+                self.deal_with_page()
                 self.wait()
                 yield self.actions.total(), self.rightly_named()
 
@@ -109,25 +123,29 @@ def main():
     parser.add_argument("--surveys", type=int, default=2, help="of each sort")
     options = parser.parse_args()
     cv2.setNumThreads(1)
-    print(
-        "| kinds | groups | actions to 90% | rightly named | actions used |\n" + "| --- " * 5 + "|"
-    )
+    headings = "kinds", "an action is", "groups", "actions to 90%", "named", "actions"
+    print("|", " | ".join(headings), "|\n" + "| --- " * len(headings) + "|")
     for seed in range(options.surveys):
         for sort in composed_kinds.wild, composed_kinds.recoloured:
             random = np.random.default_rng([options.part == "test", seed])
+            where = random, options.data, options.part
             with tempfile.TemporaryDirectory() as scratch:
-                where = random, options.data, options.part
                 choice, truth = composed_kinds.write_survey(*where, sort(*where), Path(scratch))
                 with open_survey(Path(scratch) / "photos") as survey:
                     count_survey(survey, choice)
-                    reviewer = Reviewer(survey, truth)
-                    groups, steps = len(reviewer.groups.all), list(reviewer.review())
-            reached = next((actions for actions, share in steps if share >= TARGET), "never")
-            used = ", ".join(
-                f"{n} {name}" for name, n in reviewer.actions.items() if name != "unused"
-            )
-            cells = sort.__name__, groups, reached, f"{steps[-1][1]:.1%}", used
-            print("|", " | ".join(map(str, cells)), "|", flush=True)
+                    for counts_crops in False, True:
+                        print("|", sort.__name__, "|", row(survey, truth, counts_crops), flush=True)
+                        while decide.undo(survey):
+                            pass
+
+
+def row(survey, truth, counts_crops):
+    reviewer = Reviewer(survey, truth, counts_crops)
+    groups, steps = len(reviewer.groups.all), list(reviewer.review())
+    reached = next((actions for actions, share in steps if share >= TARGET), "over 60")
+    used = ", ".join(f"{count} {name}" for name, count in reviewer.actions.items())
+    unit = "each stray" if counts_crops else "each command"
+    return f"{unit} | {groups} | {reached} | {steps[-1][1]:.1%} | {used} |"
 
 
 if __name__ == "__main__":

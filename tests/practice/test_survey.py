@@ -4,8 +4,10 @@ from PIL import Image
 
 from promview.exchange.labels.reading import read_labels
 from promview.geometry import Area
+from promview.photos.quadrats.finding import find_frame
 from promview.practice import outcome
 from promview.practice import survey as practice
+from promview.practice.drawing.quadrat import draw_quadrat
 from promview.survey.files.opening import open_survey
 from promview.survey.review import decide
 
@@ -37,6 +39,15 @@ def test_a_lost_picture_is_drawn_again_the_same():
     picture.unlink()
     practice.create_practice_survey()
     assert picture.read_bytes() == before
+
+
+def test_the_practice_frames_are_found_and_some_heads_lie_outside_them(tmp_path):
+    quadrat = draw_quadrat(1, (750, 750), unknown=True, hand_held=True)
+    Image.fromarray(quadrat.pixels).save(path := tmp_path / "quadrat.png")
+    found = find_frame(path)
+    assert np.linalg.norm(found.corners - quadrat.frame[:, None], axis=2).min(axis=1).max() < 6
+    inside = found.area().contains(np.array([(head.x, head.y) for head in quadrat.heads]))
+    assert found.is_whole and 0.5 < inside.mean() < 1
 
 
 def test_the_outcome_follows_the_review(survey, plots):

@@ -13,7 +13,8 @@ _MOST = 40  # groups before any are merged
 _AXES, _TELLING_AXES, _DAMPING = 96, 16, 1.0
 _FEW = 5  # objects in a group, with which its gap from another counts half
 _PLAINLY = 1.3  # the most by which sharpening is believed to widen a gap
-_APART = 2.6  # standard deviations: the least gap between two groups
+_MAIN_AXES, _ROUNDS = 6, 5
+_APART = 3.0  # standard deviations: the least gap between two groups
 
 
 def likeness_of(descriptions: Floats) -> Floats:
@@ -26,31 +27,40 @@ def likeness_of(descriptions: Floats) -> Floats:
 
 def clusters(looks: Floats) -> Ints:
     """[N] each one's group. Too many are made, and those with no gap between them are merged."""
+    from scipy.cluster.hierarchy import average, fcluster  # not at launch
+
     sharp = _sharpened(looks)
-    group = _ward(sharp, _too_many(looks))
-
-    def gap(pair: tuple[int, int]) -> float:
-        a, b = (group == key for key in pair)
-        return min(_gap(sharp[a], sharp[b]), _PLAINLY * _gap(looks[a], looks[b]))
-
-    gaps = {pair: gap(pair) for pair in combinations(np.unique(group).tolist(), 2)}
-    while gaps and min(gaps.values()) < _APART:
-        kept, gone = min(gaps, key=gaps.__getitem__)
-        group[group == gone] = kept
-        gaps = {p: gap(p) if kept in p else old for p, old in gaps.items() if gone not in p}
-    return group
+    group = _settled(sharp, _ward(sharp, _too_many(looks)))
+    pairs = combinations([group == key for key in range(group.max() + 1)], 2)
+    gaps = [min(_gap(sharp[a], sharp[b]), _PLAINLY * _gap(looks[a], looks[b])) for a, b in pairs]
+    if not gaps:
+        return group
+    return np.asarray(fcluster(average(np.clip(gaps, 0, None)), _APART, "distance")[group], int)
 
 
 def halves(looks: Floats) -> Bools:
     """[N] the smaller of the two groups that they best fall into."""
-    first = _ward(_sharpened(looks), 2) == 1
+    apart = looks - looks.mean(axis=0)
+    main = apart @ np.linalg.eigh(apart.T @ apart)[1][:, -_MAIN_AXES:]
+    first = _settled(looks, _ward(main, 2)) == 1
     return first if first.mean() < 0.5 else ~first
 
 
-def nearer_to(looks: Floats, these: Bools, those: Bools) -> Bools:
-    """[N] whether each is more like one of `these` than like any of `those`."""
-    known = np.flatnonzero(these | those)
-    return np.asarray(these[known[_nearest(looks, looks[known])]] & ~those | these)
+def like(looks: Floats, these: Bools) -> Bools:
+    """[N] those that go with `these`, which need not be all of their kind."""
+    found = these
+    for _ in range(_ROUNDS):
+        if not found.all():
+            means = np.array([looks[~found].mean(axis=0), looks[found].mean(axis=0)])
+            found = (_nearest(looks, means) == 1) | these
+    return found
+
+
+def _settled(looks: Floats, group: Ints) -> Ints:
+    """With each in the group whose mean is nearest, and the groups numbered from 0."""
+    for _ in range(_ROUNDS):
+        group = _nearest(looks, np.array([looks[group == key].mean(0) for key in np.unique(group)]))
+    return np.unique(group, return_inverse=True)[1]
 
 
 def _too_many(looks: Floats) -> int:

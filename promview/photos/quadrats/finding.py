@@ -41,7 +41,7 @@ class Signs(NamedTuple):
 
 
 # Log-odds beside there being no frame, from `benchmarks/frames.py --fit`.
-WEIGHTS = Signs(-2.6, -1.4, -2.8, 1.0, 3.5, 0.9, -7.2, -9.5, 2.2, 5.0, -0.5, -1.4, 1.5, 2.0, 0.0)
+WEIGHTS = Signs(-2.3, -2.2, -4.6, 0.0, 2.8, 1.8, -5.9, -12.2, 4.7, 0.5, -1.6, -1.8, 2.9, 3.7, -2.0)
 
 
 def find_frame(path: Path) -> FoundFrame | None:

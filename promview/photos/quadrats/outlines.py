@@ -13,7 +13,7 @@ _SHORTEST = 0.25  # side, over the picture's shorter one
 _LEAST_EDGE = 0.2  # of a side
 _COST = 0.25  # of each pixel of a side, where a pixel with an edge gains 1
 _SAME = 6  # pixels between the corners of two outlines
-_TRIED = {4: 5, 3: 2, 2: 1}  # outlines, by how many of their sides are seen
+_TRIED = {4: 5, 3: 4, 2: 1}  # outlines, by how many of their sides are seen
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from promview.arrays import Ints
-from promview.confidence.learning.clusters import halves, nearer_to
+from promview.confidence.learning.clusters import halves, like
 from promview.documents import folded, one_line
 from promview.errors import PromviewError
 from promview.survey.groups import species
@@ -29,7 +29,7 @@ class Group:
     members: Ints  # the most typical first
     name: str | None  # the id of the class that a person gave it
     guess: str | None  # that of the class that learning gave most of it
-    behind: Ints  # members of a named group that have not followed
+    behind: Ints  # members of a named group that still have the class that was sorted
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,7 @@ class Groups:
         self.key = STRAYS  # of the group in hand
         self._shown: list[int] = []
         self._arrange()
-        self._go_on()
+        self.go_on()
 
     @property
     def photos(self) -> set[str]:
@@ -110,7 +110,7 @@ class Groups:
         with survey.step() as step:
             grid.judge(survey, sorted(crops, key=lambda crop: crop.photo), self._class(typed))
         self.catch_up(crops)
-        self._go_on()
+        self.go_on()
         self._history[step] = before, self._place()
         return len(crops)
 
@@ -133,11 +133,8 @@ class Groups:
             raise PromviewError("A group of one cannot be split.")
         members = group.members
         picked = np.isin(members, [self._shown[place] for place in places])
-        others = np.isin(members, self._shown) & ~picked
         looks = self._looks[members]
-        parted = (
-            nearer_to(looks, picked, others) if picked.any() and others.any() else halves(looks)
-        )
+        parted = like(looks, picked) if picked.any() else halves(looks)
         if parted.all() or not parted.any():
             raise PromviewError("These look too much alike to be split.")
         self._keys = self._keys.copy()
@@ -191,10 +188,11 @@ class Groups:
         self.show(self.key)
         self._history[step] = before, self._place()
 
-    def _go_on(self) -> None:
+    def go_on(self) -> None:
         """To the largest group without a name, or else the one with most that are behind."""
         others = [each for each in self.all if each.key != self.key] or self.all
         unnamed = [each for each in self.all if each.name is None]
+        unnamed.sort(key=lambda each: each.key == self.key)
         behind = sorted(others, key=lambda each: -len(each.behind))
         self.show(next((each.key for each in (*unnamed, *behind)), STRAYS))
 
@@ -209,14 +207,11 @@ class Groups:
         dots = [self._crops[member].dot for member in members]
         name = guess = None
         given = Counter(dot.class_id for dot in dots if dot.checked)
-        for class_id, count in given.most_common(1) if key != STRAYS else ():
-            name = class_id if 2 * count > min(len(members), PAGE_LENGTH) else None
+        if key != STRAYS and 2 * given.total() > min(len(members), PAGE_LENGTH):
+            [(name, _)] = given.most_common(1)
         [(commonest, count)] = Counter(dot.class_id for dot in dots).most_common(1)
         if commonest != self.class_id and 2 * count > len(dots):
             guess = commonest
-        lags = [
-            dot.class_id == self.class_id if dot.checked or key == STRAYS else dot.class_id != name
-            for dot in dots
-        ]
         has_lags = key == STRAYS or name not in (None, self.class_id)
-        return Group(key, members, name, guess, members[np.array(lags) & has_lags])
+        lags = np.array([dot.class_id == self.class_id for dot in dots]) & has_lags
+        return Group(key, members, name, guess, members[lags])
