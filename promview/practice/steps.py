@@ -94,6 +94,6 @@ def _spot_checks(survey: Survey) -> str | None:
     if left <= 0:
         return None
     return (
-        "the queue cannot find what the model never saw, but cells drawn at random can. Make the "
+        "the queue cannot find what the model never saw, but cells drawn at random can. Put the "
         f"dots right in {counted(left, 'cell')}, with Enter after each, and totals get an interval."
     )

@@ -28,7 +28,13 @@ from promview.survey.estimates.measures import define_measure
 from promview.survey.estimates.totals import draw_next
 from promview.survey.files import merging, opening, relinking, restoring
 from promview.survey.review import decide
-from promview.survey.review.decisions import DefineMeasure, MeasureKind, ShareGround
+from promview.survey.review.decisions import (
+    DefineMeasure,
+    JoinGroups,
+    MeasureKind,
+    ShareGround,
+    SplitGroup,
+)
 from promview.survey.spot_checks import checks
 
 MODELS = {"first": ("bull", "cow"), "second": ("cow", "pup")}
@@ -209,6 +215,12 @@ class Steps(RuleBasedStateMachine):
             decide.set_frame(survey, None, frame and Area.rectangle(*frame))
         self.frames.append(frame)
         self.undoable.append(self.frames)
+
+    @rule(kind=st.sampled_from([SplitGroup, JoinGroups]))
+    def regroup(self, kind):
+        with self.opened() as survey:
+            survey.record(kind(survey.classes[0].id))
+        self.undoable.append([kind])
 
     @rule(which=any_one, how=st.sampled_from(["review", "import", "merge"]))
     def review(self, which, how):

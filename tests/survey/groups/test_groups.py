@@ -4,6 +4,7 @@ from drawn_fruit import Fruit
 from hypothesis import given
 from hypothesis import strategies as st
 
+from promview.cli import main
 from promview.confidence.learning.clusters import clusters
 from promview.geometry import Area
 from promview.survey.counting.jobs import count_survey
@@ -79,6 +80,11 @@ def test_a_name_confirms_what_was_shown_and_the_learner_does_the_rest(fruit):
     fruit.settle()
     assert fruit.classes("red") == ["cow"] * 20
     assert [each.name for each in survey.classes] == ["bull", "cow", "pup"]
+    out = str(fruit.plots.root / "export")
+    survey.close()
+    assert (
+        main(["export", str(survey.path), "--out", out, "--formats"]) == main(["verify", out]) == 0
+    )
 
 
 def test_strays_splits_and_joins_are_each_one_step(fruit):

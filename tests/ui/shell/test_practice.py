@@ -9,7 +9,7 @@ from promview.practice import survey as practice
 from promview.practice.drawing.quadrat import CLASSES
 from promview.survey.counting.jobs import count_survey
 from promview.survey.files.opening import open_survey
-from promview.survey.spot_checks import checks
+from promview.survey.spot_checks import checks, sweep
 
 UNKNOWN = "knapweed", "cranesbill"
 
@@ -69,6 +69,7 @@ def test_the_hints_lead_from_the_frame_to_a_result(surveyor, drawn, learning):
         surveyor.press("Return")
 
     step("Practice, 4 of 5")
+    sweep.keep(surveyor.survey, sweep.subject(surveyor.survey), {})
     surveyor.click("Show a cell")
     for _ in range(80):
         if "Practice, 4 of 5" in surveyor.words():
