@@ -45,7 +45,7 @@ class ScriptedReviewer:
 
     def wait(self):
         while QApplication.processEvents() or tasks.busy() or pictures().busy:
-            time.sleep(0.002)  # QTest.qWait would keep Python's other threads waiting too
+            time.sleep(0.005)  # QTest.qWait would keep Python's other threads waiting too
 
     def press(self, *keys):
         for key in keys:

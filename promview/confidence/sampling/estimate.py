@@ -35,7 +35,8 @@ FEWEST_FOR_INTERVAL = 10
 Z = 1.959964
 SKEW = (2 * Z**2 + 1) / 6  # Cornish and Fisher's shift of a studentised 97.5% point
 UNSEEN = 3.0  # errors that could have escaped the checks
-FADING = 6.0  # how soon the errors that were found take the place of those
+# How soon the errors that were found take the place of those, by the share of cells checked.
+FADING = (1 / 3, 1 / 2), (6.0, 2.0)
 NEIGHBOURS = 0.5  # how far the variance is read from neighbouring draws rather than from all
 HARDER = 1.5  # skipped cells may all be wrong one way, and by this many times the usual error
 WORST = 3.0  # no photo is taken to have more errors than this in every cell
@@ -126,11 +127,11 @@ def estimate(
     unseen = _unseen(checks, severity, worst, group, groups).clip(max=sums.by_class(2 * worst))
     unseen = np.sqrt(sums.of(shares * unseen[group] ** 2, power=2))
     # The more errors were found, the better they speak for those that were not.
-    unseen = unseen * ratio(unseen, np.hypot(unseen, FADING * noise))
+    checked = least(checks.checked)
+    unseen = unseen * ratio(unseen, np.hypot(unseen, np.interp(checked, *FADING) * noise))
     skips = checks.unanswered * np.sqrt(checks.dispersion.clip(0.1)) * HARDER
     skips = sums.of(skips, checks.photo, 1)
     # Once much of the ground is checked, the error lies in a few cells and no longer averages out.
-    checked = least(checks.checked)
     reach = (1 - checked) * np.hypot(noise, unseen) + checked * (noise + unseen)
     direct, unnoticed = sums.of(checks.totals), sums.of(checks.unnoticed)
     below = direct - np.hypot(reach - skew.clip(max=0), unnoticed.clip(max=0)) - skips
