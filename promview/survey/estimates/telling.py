@@ -216,7 +216,8 @@ def change_in_words(changes: Sequence[Answer]) -> str:
     said = [f"{_some(names)} {way}" for way, names in ways.items() if names]
     if len(own) > sum(map(len, ways.values())):
         said.append("the rest show no clear change" if said else "nothing shows a clear change")
-    return f"{start}, {'; '.join(said)}."
+    unchecked = all(each.basis == TotalBasis.NONE for each in own)
+    return f"{start}, {'; '.join(said)}." + " That is by the dots, unchecked." * unchecked
 
 
 def _some(names: Sequence[str]) -> str:

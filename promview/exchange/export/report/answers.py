@@ -19,7 +19,7 @@ from promview.survey.estimates.telling import (
 )
 from promview.survey.statuses import Quantity
 
-_PLOTS_ACROSS = 3
+_PLOTS_ACROSS = _FEWEST_COLUMNS = 3
 _LONGEST_FIGURE = 9  # letters that fit a headline at full size
 
 
@@ -80,7 +80,9 @@ def sheets(some: Sequence[Sheet]) -> Iterator[Flowable]:
             heads = [
                 re.sub(r"\S{14,}", lambda w: w[0].replace("-", "- "), c) for c in block.columns
             ]
-            yield table([sheet.corner, *heads], rows, shares)
+            spare = [""] * (_FEWEST_COLUMNS - len(heads))  # keeps a figure near its name
+            rows = [row + spare for row in rows]
+            yield table([sheet.corner, *heads, *spare], rows, shares + [1] * len(spare))
 
 
 def over_time(contents: Contents) -> Iterator[Flowable]:
