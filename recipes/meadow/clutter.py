@@ -1,90 +1,101 @@
-"""What lies among the heads and must not count, and what light and a camera do to them all."""
+"""What lies among the flowers and must not count, and what light and a camera do to them all."""
 
 import cv2
 import numpy as np
+from blades import blade, sprite_of, whorl
+from chance import mottle, pick, rough, spread
 from numpy.random import Generator
 
 YELLOW, WHITE = (245, 205, 15), (240, 240, 232)
-PETAL_COLOURS = [YELLOW, YELLOW, WHITE, WHITE, (225, 130, 190), (110, 120, 220), (215, 40, 35)]
-LITTER_COLOURS = [YELLOW, WHITE, WHITE, (170, 168, 160), (200, 185, 150), (30, 30, 34)]
-FRAME_COLOURS = [WHITE, WHITE, YELLOW, (190, 160, 110), (150, 155, 160), (220, 80, 30)]
+STONES = [(225, 222, 212), (200, 195, 185), (170, 168, 165), (205, 185, 165), (115, 118, 122)]
+LITTER = [*STONES, *STONES, WHITE, (165, 95, 60), (135, 75, 50), (190, 160, 90), (30, 30, 34)]
+LICHENS = [(200, 205, 85), (210, 210, 110), (215, 160, 50), (215, 220, 205), (160, 175, 150)]
+FRAMES = [WHITE, WHITE, YELLOW, (150, 155, 160), (230, 110, 30), (215, 40, 40), (50, 100, 200)]
+WOODS = [(225, 190, 155), (205, 175, 160), (190, 150, 100), (235, 205, 160)]
+LEAVES = [(85, 135, 45), (120, 165, 60), (55, 100, 45), (150, 180, 140), (160, 185, 70)]
+GRASS, STRAW = (105, 145, 55), (205, 185, 135)
 
 
-def spread(random: Generator, low: float, high: float) -> float:
-    """A number whose logarithm is uniform."""
-    return float(low * (high / low) ** random.random())
-
-
-def pick(random: Generator, things):
-    return things[random.integers(len(things))]
-
-
-def mottle(random: Generator, side: int, cells: int) -> np.ndarray:
-    """Smooth noise, mostly between 0 and 1."""
-    coarse = random.random((cells, cells), np.float32)
-    return cv2.resize(coarse, (side, side), interpolation=cv2.INTER_CUBIC)
-
-
-def _polar(side: int) -> tuple[np.ndarray, np.ndarray]:
-    axis = np.linspace(-1.16, 1.16, side, dtype=np.float32)
-    return np.hypot(axis[None], axis[:, None]), np.arctan2(axis[None], axis[:, None])
-
-
-def _sprite(colour: np.ndarray, alpha: np.ndarray) -> np.ndarray:
-    return np.dstack([colour, alpha * 255]).clip(0, 255).astype(np.uint8)
-
-
-def simple_flower(random: Generator, side: int = 96) -> np.ndarray:
-    """Four to six broad petals, as a buttercup, cinquefoil or stitchwort has. RGBA."""
-    radius, angle = _polar(side)
-    lobe = np.abs(np.cos(angle * pick(random, (4, 5, 5, 5, 6)) / 2)) ** random.uniform(0.3, 1)
-    rim = 1 - random.uniform(0.25, 0.6) * (1 - lobe) + 0.2 * (mottle(random, side, 4) - 0.5)
-    shade = (0.72 + 0.2 * lobe + 0.22 * mottle(random, side, 6))[..., None]
-    colour = shade * random.normal(pick(random, PETAL_COLOURS), 8)
-    eye = ((random.uniform(0.15, 0.3) - radius) * 12).clip(0, 1)[..., None]
-    stamens = random.normal((185, 180, 40), 18) * (0.7 + 0.5 * mottle(random, side, 30))[..., None]
-    return _sprite(colour * (1 - eye) + stamens * eye, ((rim - radius) * 25).clip(0, 1))
+def _rock(random: Generator, side: int, colour: tuple[int, int, int]) -> np.ndarray:
+    shade = 0.92 + random.uniform(0.03, 0.12) * rough(random, side, 3)
+    crystals = rough(random, side, int(side / spread(random, 2.5, 7)), 0.9)
+    shade += random.uniform(0, 0.2) * crystals.clip(-3, 0.7)
+    stain = 1 + 0.03 * rough(random, side, 5)[..., None] * np.array([1, 0, -1.5])
+    return shade[..., None] * stain * random.normal(colour, 4)
 
 
 def litter(random: Generator, side: int = 96) -> np.ndarray:
-    """A stone, a scrap of paper, a bottle top, a fallen leaf or a shoe's toe. RGBA."""
+    """A stone, a scrap of paper or a dead leaf. RGBA."""
     corners = random.integers(4, 14)
     angle = (np.arange(corners) + random.uniform(-0.4, 0.4, corners)) * 2 * np.pi / corners
     reach = side * 0.43 * random.uniform(random.uniform(0.4, 1), 1, corners)
     outline = side / 2 + reach[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
     alpha = cv2.fillPoly(np.zeros((side, side), np.uint8), [outline.astype(np.int32)], 255, 16)
-    grain = random.uniform(0, 0.25) * (mottle(random, side, random.integers(8, 40)) - 0.5)
-    shade = (0.75 + 0.35 * mottle(random, side, 3) + grain)[..., None]
-    return _sprite(shade * random.normal(pick(random, LITTER_COLOURS), 7), alpha / 255)
+    height = cv2.blur(alpha / np.float32(255), (21, 21))
+    slope = np.gradient(height, axis=0) * random.uniform(2, 9)
+    colour = _rock(random, side, pick(random, LITTER)) * (0.75 + 0.3 * height + slope)[..., None]
+    return np.dstack([colour, alpha]).clip(0, 255).astype(np.uint8)
 
 
-def recolour(random: Generator, pixels: np.ndarray) -> np.ndarray:
-    """Turn red and pink petals yellow or white, so that colour alone names nothing."""
-    hue, saturation, value = cv2.split(cv2.cvtColor(pixels, cv2.COLOR_RGB2HSV))
-    petals = (hue < 20) | (hue > 135)
-    hue[petals] = random.integers(22, 30)
-    value[petals] = 255 * (value[petals] / 255) ** 0.7
-    if random.random() < 0.4:
-        saturation[petals] //= 5
-    return cv2.cvtColor(cv2.merge([hue, saturation, value]), cv2.COLOR_HSV2RGB)
+def boulder(random: Generator, side: int = 256) -> np.ndarray:
+    """Bare rock with crusts of lichen. RGBA."""
+    colour = _rock(random, side, pick(random, STONES[1:]))
+    for _ in range(random.integers(4)):
+        growth = rough(random, side, random.integers(6, 24), 0.6)
+        crust = ((growth - random.uniform(0.7, 1.6)) * 5).clip(0, 1)
+        crust *= (rough(random, side, 64, 0.9) + random.uniform(0.8, 2.5)).clip(0, 1)
+        colour += (_rock(random, side, pick(random, LICHENS)) - colour) * crust[..., None]
+    radius = np.hypot(*np.mgrid[-1 : 1 : side * 1j, -1 : 1 : side * 1j])
+    alpha = ((0.78 + 0.08 * rough(random, side, 4, 0.45) - radius) * 60).clip(0, 1)
+    return np.dstack([colour, alpha * 255]).clip(0, 255).astype(np.uint8)
+
+
+def leaves(random: Generator, grains: list[np.ndarray]) -> np.ndarray:
+    """A leaf or a rosette, drawn just as flowers are, so that being drawn is no cue. RGBA."""
+    colour = random.normal(pick(random, LEAVES), 7)
+    canvas, count = np.zeros((128, 128, 4), np.float32), pick(random, (1, 2, 3, 3, 5, 7, 12))
+    angles = (np.arange(count) + random.normal(0, 0.15, count)) * 2 * np.pi / count
+    leaf, width = blade(random, colour, colour * 0.8, grains), spread(random, 0.25, 1)
+    lengths, rises = random.uniform(40, 60, count), random.uniform(0, 0.6, count)
+    whorl(random, canvas, leaf, angles, lengths, width, rises, random.uniform(0, 0.5))
+    return sprite_of(canvas)
 
 
 def lay_frame(random: Generator, pixels: np.ndarray, head: float) -> None:
     """A quadrat's bars or strings, or a tape."""
-    side = len(pixels)
-    turn = random.normal(0, 0.15)
-    colour = np.array(pick(random, FRAME_COLOURS)) * random.uniform(0.8, 1.05)
-    width = max(1, round(head * spread(random, 0.06, 1.1)))
-    for angle in (turn, turn + np.pi / 2):
-        along = np.array([np.cos(angle), np.sin(angle)])
-        for through in random.uniform(0, side, (random.integers(1, 3), 2)):
-            ends = [(through + along * reach).astype(int) for reach in (-2 * side, 2 * side)]
-            cv2.line(pixels, *ends, (colour * 0.7).tolist(), width, cv2.LINE_AA)
-            cv2.line(pixels, *ends, colour.tolist(), max(1, width * 2 // 3), cv2.LINE_AA)
+    side, turn, kind = len(pixels), random.normal(0, 0.15), random.random()
+    for angle in (turn, turn + np.pi / 2)[: random.integers(1, 3)]:
+        width = max(2, round(head * (spread(random, 0.06, 1.3), spread(random, 1, 3))[kind < 0.55]))
+        width = min(width, side // 3)
+        across = np.linspace(-1, 1, width)[:, None, None]
+        bar = np.ones((width, 2 * side, 3)) * pick(random, WOODS if kind < 0.25 else FRAMES)
+        if kind < 0.25:
+            grain = cv2.resize(random.random((width // 2 + 1, 8)), bar.shape[1::-1])
+            bar *= 0.85 + 0.2 * grain[..., None]
+        elif kind >= 0.55:
+            bar *= 1 - 0.35 * across**2
+        bar = (bar * random.uniform(0.85, 1.05)).clip(0, 255).astype(np.uint8)
+        if 0.25 <= kind < 0.55:
+            _graduate(random, bar)
+        matrix = cv2.getRotationMatrix2D((side, width / 2), np.degrees(angle), 1)
+        matrix[:, 2] += random.uniform(0, side, 2) - (side, width / 2)
+        pixels[:] = cv2.warpAffine(
+            bar, matrix, (side, side), pixels.copy(), borderMode=cv2.BORDER_TRANSPARENT
+        )
+
+
+def _graduate(random: Generator, tape: np.ndarray) -> None:
+    width, number = len(tape), random.integers(90)
+    for step, x in enumerate(range(0, tape.shape[1], max(3, width // 5))):
+        cv2.line(tape, (x, 0), (x, width // (6 if step % 5 else 3)), (40, 40, 50))
+        if step % 5 == 0:
+            ink = (215, 40, 90) if random.random() < 0.25 else (30, 30, 45)
+            place, text = (x, width * 5 // 6), str(number + step // 5)
+            cv2.putText(tape, text, place, 0, width / 55, ink, 1 + width // 25, cv2.LINE_AA)
 
 
 def lean_grass(random: Generator, pixels: np.ndarray, places: np.ndarray, head: float) -> None:
-    """One tapering, bent blade across each place."""
+    """One tapering, bent blade across each place, green or dry."""
     count, steps = len(places), np.linspace(-1, 1, 7)[None, :, None]
     angle = random.uniform(0, 2 * np.pi, count)
     along = np.column_stack([np.cos(angle), np.sin(angle)])[:, None]
@@ -94,9 +105,10 @@ def lean_grass(random: Generator, pixels: np.ndarray, places: np.ndarray, head: 
     spine += across * steps**2 * bend[:, None, None]
     half = across * width[:, None, None] * np.sqrt((1 - steps) / 2)
     outlines = (np.hstack([spine + half, (spine - half)[:, ::-1]]) * 16).astype(np.int32)
-    colours = random.normal((105, 145, 55), (22, 10, 14), (count, 3))
+    dry = random.random((count, 1)) < random.random() ** 2
+    colours = np.where(dry, STRAW, GRASS) + random.normal(0, (14, 8, 10), (count, 3))
     for outline, colour in zip(
-        outlines, colours * random.uniform(0.5, 1.4, (count, 1)), strict=True
+        outlines, colours * random.uniform(0.5, 1.3, (count, 1)), strict=True
     ):
         cv2.fillPoly(pixels, [outline], colour.tolist(), cv2.LINE_AA, 4)
 

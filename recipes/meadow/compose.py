@@ -1,4 +1,4 @@
-"""Training scenes: mosaics of real photos, and crowded quadrats composed of real heads.
+"""Training scenes: mosaics of real photos, and quadrats composed of real and made-up flowers.
 
 `python compose.py SOURCE OUT COUNT` writes scenes and their labels.csv, to look at or train on.
 """
@@ -6,40 +6,43 @@
 import csv
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from pathlib import Path
 
 import clutter
 import cv2
+import dyeing
 import numpy as np
-from clutter import pick, spread
+from chance import pick, spread
 from cut_outs import MARGIN, read_cut_outs
+from forms import Florist
 from numpy.random import Generator
-from sources import CLASSES, IGNORE, Scene, read_scenes
+from sources import CLASSES, IGNORE, KNOWN, OTHER, Scene, read_scenes
 
 from promview.practice.drawing.quadrat import draw_quadrat
 
 SIDE = 384
-DRAWN_SEEDS = range(10_000, 10_024)  # far from those of the practice survey
-DRAWN_SHARE, COMPOSED_SHARE, BARE_SHARE = 0.015, 0.32, 0.06
-RELATIVE_SIZES = np.array([1.0, 1.3, 1.5, 0.9])  # of each class's heads in one quadrat
+DRAWN_SEEDS = range(10_000, 10_016)  # far from those of the practice survey
+DRAWN_SHARE, COMPOSED_SHARE, BARE_SHARE = 0.015, 0.4, 0.05
+RELATIVE_SIZES = dict(zip(KNOWN, (1.0, 1.3, 1.5, 0.9), strict=True))  # of heads in one quadrat
 
 
 class Composer:
-    def __init__(self, source: Path) -> None:
-        random = np.random.default_rng(0)
+    def __init__(self, source: Path, part: str = "train", species: int = 1200) -> None:
+        """Another `part` gives other ground and made-up species, but the same cut-out heads."""
+        random = np.random.default_rng(list(part.encode()))
         scenes = read_scenes(source, "train")
         heads = read_cut_outs(scenes)
         # Largest first, so that a large head is seldom made from a small cut-out.
         heads.sort(key=lambda head: -head[1].size)
-        self.heads = [[sprite for name, sprite in heads if name == c] for c in CLASSES]
-        self.head_sizes = [np.sqrt([s.size / 4 for s in kind]) / MARGIN for kind in self.heads]
+        self.heads = {c: [sprite for name, sprite in heads if name == c] for c in CLASSES}
+        florist = Florist(random, self.heads)
+        self.species = [florist.species() for _ in range(species)]
+        self.litter = [clutter.litter(random) for _ in range(200)]
+        self.leaves = [clutter.leaves(random, florist.grains) for _ in range(200)]
+        self.boulders = [clutter.boulder(random) for _ in range(60)]
 
-        others = [scene for image, scene in scenes.items() if image.startswith("other-flowers")]
-        others += [
-            Scene(clutter.recolour(random, scene.pixels), scene.boxes, scene.names)
-            for scene in others * 2
-        ]
-        self.other_flowers = [scene.pixels for scene in others]
+        scenes = scenes if part == "train" else read_scenes(source, part)
         self.ground = [
             scene.pixels
             for image, scene in scenes.items()
@@ -47,26 +50,40 @@ class Composer:
         ]
         # Crowds of yellow heads are scarce among the photos, and crowds of daisies are not.
         lawns = [scene for scene in scenes.values() if (scene.names == "daisy").sum() >= 4]
-        self.photos = [*scenes.values(), *others, *(_gilded(random, lawn) for lawn in lawns[::2])]
+        flowery = [scene for scene in scenes.values() if set(scene.names) - {IGNORE}]
+        roses = [scene for image, scene in scenes.items() if image.startswith("other-flowers")]
+        roses = [scene for scene in roses if OTHER in scene.names]
+        self.photos = [
+            *scenes.values(),
+            *(dyeing.gilded(random, lawn) for lawn in lawns[::2]),
+            *(dyeing.dyed_photo(random, scene) for scene in flowery[::4]),
+            *(dyeing.dyed_photo(random, scene, 0.42) for scene in roses * 6),
+        ]
+        self.photos = [dyeing.strays_ignored(photo) for photo in self.photos]
         # Crowded photos are few, and teach the most.
         weights = np.array([max(len(scene.names), 0.7) ** 0.65 for scene in self.photos])
         self.chances = np.cumsum(weights / weights.sum())
-        self.flowers = [clutter.simple_flower(random) for _ in range(200)]
-        self.litter = [clutter.litter(random) for _ in range(200)]
-        with ThreadPoolExecutor() as pool:
-            self.drawn = list(pool.map(_drawn, DRAWN_SEEDS))
 
-    def scene(self, random: Generator) -> tuple[np.ndarray, np.ndarray, list[str]]:
-        """RGB pixels, boxes [N, 4] and their classes."""
-        scene = Scene(self._ground(random, SIDE), np.zeros((0, 4)), np.zeros(0, object))
+    @cached_property
+    def drawn(self) -> list[Scene]:
+        return [_drawn(seed) for seed in DRAWN_SEEDS]
+
+    def scene(self, random: Generator) -> Scene:
+        scene = self.bare(random, SIDE)
         kind = random.random()
         if kind < DRAWN_SHARE:
             _place(random, scene, pick(random, self.drawn), spread(random, 0.35, 1.5), 0, 0)
         elif kind < DRAWN_SHARE + COMPOSED_SHARE:
-            self.plant(random, scene, spread(random, 11, 85))
+            self.plant(random, scene, spread(random, 9, 80))
         elif kind < 1 - BARE_SHARE:
             self._mosaic(random, scene, 0, 0, SIDE, SIDE)
-        return clutter.expose(random, scene.pixels), scene.boxes, scene.names.tolist()
+            if random.random() < 0.35:
+                self._interplant(random, scene, spread(random, 14, 100))
+        scene.pixels = clutter.expose(random, scene.pixels)
+        return scene
+
+    def bare(self, random: Generator, side: int) -> Scene:
+        return Scene(self._ground(random, side), np.zeros((0, 4)), np.zeros(0, object))
 
     def _ground(self, random: Generator, side: int) -> np.ndarray:
         """Flowerless ground, mirrored outwards where one photo does not reach."""
@@ -77,7 +94,9 @@ class Composer:
         pixels = cv2.warpAffine(ground, turn, (side, side), borderMode=cv2.BORDER_REFLECT)
         if random.random() < 0.15:
             pixels = cv2.GaussianBlur(pixels, (0, 0), random.uniform(1, 3))
-        return cv2.convertScaleAbs(pixels, alpha=random.uniform(0.6, 1.15))
+        vivid = spread(random, 0.8, 1.8)  # a phone's greens are far stronger than these photos'
+        colours = np.eye(3) * vivid + (1 - vivid) / 3
+        return cv2.transform(pixels, colours * random.uniform(0.6, 1.15))
 
     def _mosaic(self, random: Generator, scene: Scene, *room: int) -> None:
         """Fill a rectangle with real photos, each at a zoom of its own."""
@@ -95,56 +114,76 @@ class Composer:
         self._mosaic(random, scene, x, top, right, y)
         self._mosaic(random, scene, left, y, right, bottom)
 
-    def plant(self, random: Generator, scene: Scene, size: float) -> None:
+    def plant(self, random: Generator, scene: Scene, size: float, most: float = SIDE / 5) -> None:
         """Make bare ground a quadrat whose daisies are about `size` pixels wide."""
         pixels, side = scene.pixels, len(scene.pixels)
-        room = (side / size) ** 2
-        if random.random() < 0.3:
-            clutter.lay_frame(random, pixels, size)
-        for _ in range(random.poisson(min(room * 0.08, side / 40))):
-            width = size * spread(random, 0.6, 2.2)
-            _paste(random, pixels, self._decoy(random, width), random.uniform(0, side, 2), width)
-
-        count = random.poisson(min(room * spread(random, 0.03, 0.6), side / 5))
-        mix = random.dirichlet([0.5] * len(CLASSES))
+        self._scatter(random, pixels, size)
+        count = random.poisson(min((side / size) ** 2 * spread(random, 0.03, 0.6), most))
+        kinds = [(name, self.heads[name], RELATIVE_SIZES[name]) for name in KNOWN]
+        kinds += [(OTHER, pick(random, self.species), spread(random, 0.7, 1.8)) for _ in range(6)]
+        mix = random.dirichlet([0.35] * len(kinds))
         patches = random.uniform(0, side, (random.integers(1, 7), 2))
         reach = spread(random, 1.3 * size, max(side / 2, 1.3 * size))
         squash = random.uniform(0.4, 1) if random.random() < 0.25 else 1  # seen from the side
         centres, widths = np.zeros((0, 2)), np.zeros(0)
-        for kind in random.choice(len(CLASSES), count * (random.random() > 0.06), p=mix):
-            width = max(8.0, size * RELATIVE_SIZES[kind] * np.exp(random.normal(0, 0.2)))
+        for kind in random.choice(len(kinds), count * (random.random() > 0.08), p=mix):
+            name, sprites, relative = kinds[kind]
+            width = max(8.0, size * relative * np.exp(random.normal(0, 0.2)))
             centre = random.normal(pick(random, patches), reach)
             # A head may overlap those behind it, but never hide their middles.
-            hides = np.hypot(*(centres - centre).T) < np.maximum(width * 0.55, widths * 0.4)
+            hides = np.hypot(*(centres - centre).T) < np.maximum(width * 0.6, widths * 0.5)
             if hides.any() or centre.min() < -width / 3 or centre.max() > side + width / 3:
                 continue
-            large_enough = max(12, np.count_nonzero(self.head_sizes[kind] > width * 0.6))
-            sprite = pick(random, self.heads[kind][:large_enough])
-            half = _paste(random, pixels, sprite, centre, width, squash if kind < 2 else 1)
+            large_enough = sum(sprite.size > (width * MARGIN * 1.2) ** 2 for sprite in sprites)
+            sprite = pick(random, sprites[: max(12, large_enough)])
+            _add(random, scene, name, sprite, centre, width, squash if kind < 2 else 1)
             centres, widths = np.vstack([centres, centre]), np.append(widths, width)
-            if centre.min() >= 0 and centre.max() < side:
-                scene.boxes = np.vstack([scene.boxes, [*(centre - half), *(centre + half)]])
-                scene.names = np.append(scene.names, CLASSES[kind])
 
         screened = random.random(len(centres)) < random.uniform(0, 0.6)
         places = random.normal(centres[screened], size / 4)
         places = np.vstack([places, random.uniform(0, side, (len(places) + 3, 2))])
         clutter.lean_grass(random, pixels, places, size)
 
-    def _decoy(self, random: Generator, width: float) -> np.ndarray:
+    def _interplant(self, random: Generator, scene: Scene, size: float) -> None:
+        """Add made-up flowers and leaves between real ones, so that no background names a kind."""
+        sprites = pick(random, self.species)
+        for centre in random.uniform(0, SIDE, (int(500 / size), 2)):
+            width = size * spread(random, 0.7, 1.3)
+            room = scene.boxes + np.array([-1, -1, 1, 1]) * width * 0.45
+            if ((centre > room[:, :2]) & (centre < room[:, 2:])).all(axis=1).any():
+                continue
+            if random.random() < 0.7:
+                _add(random, scene, OTHER, pick(random, sprites), centre, width)
+            else:
+                _paste(random, scene.pixels, self._decoy(random), centre, width)
+
+    def _scatter(self, random: Generator, pixels: np.ndarray, size: float) -> None:
+        """Rock, gravel, leaves, dry grass and the frame."""
+        side = len(pixels)
+        if random.random() < 0.3:
+            width = side * random.uniform(0.3, 1)
+            _paste(random, pixels, pick(random, self.boulders), random.uniform(0, side, 2), width)
+        for sprites, share in ((self.litter, 0.3), (self.leaves, 0.35)):
+            if random.random() < share:
+                middle, few = random.uniform(0, side, 2), [pick(random, sprites) for _ in range(5)]
+                for place in random.normal(middle, size * 3, (random.integers(10, 60), 2)):
+                    _paste(
+                        random, pixels, pick(random, few), place, size * spread(random, 0.3, 1.6)
+                    )
+        if random.random() < 0.25:
+            tussock = random.normal(random.uniform(0, side, 2), size * 2, (80, 2))
+            clutter.lean_grass(random, pixels, tussock, size * 0.7)
+        if random.random() < 0.3:
+            clutter.lay_frame(random, pixels, size)
+        for _ in range(random.poisson(min((side / size) ** 2 * 0.08, side / 40))):
+            width = size * spread(random, 0.6, 2.2)
+            _paste(random, pixels, self._decoy(random), random.uniform(0, side, 2), width)
+
+    def _decoy(self, random: Generator) -> np.ndarray:
         """Something pasted just as a head is, so that a pasted edge is no cue."""
-        kind = random.random()
-        # Much smaller than this, a buttercup and a dandelion are the same few pixels.
-        if width < 18 or kind < 0.3:
-            photo = pick(random, self.ground)
-        elif kind < 0.5:
-            return pick(random, self.flowers)
-        elif kind < 0.72:
-            return pick(random, self.litter)
-        else:
-            photo = pick(random, self.other_flowers)
-        outlines = pick(random, self.heads) if width < 18 or kind < 0.3 else self.litter
-        alpha = pick(random, outlines)[..., 3]
+        if (kind := random.random()) < 0.7:
+            return pick(random, self.litter if kind < 0.4 else self.leaves)
+        photo, alpha = pick(random, self.ground), pick(random, pick(random, self.species))[..., 3]
         reach = int(min(photo.shape[:2]) * random.uniform(0.15, 0.6))
         top, left = random.integers(np.array(photo.shape[:2]) - reach)
         patch = cv2.resize(photo[top : top + reach, left : left + reach], alpha.shape[::-1])
@@ -153,25 +192,28 @@ class Composer:
 
 def _drawn(seed: int) -> Scene:
     """A drawn quadrat. Its worn heads go untaught, so the model meets such heads afresh."""
-    quadrat = draw_quadrat(seed, (1200, 900))
+    quadrat = draw_quadrat(seed, (1200, 900), unknown=True)
     boxes = [np.add([h.x, h.y] * 2, np.array([-1, -1, 1, 1]) * h.size / 2) for h in quadrat.heads]
-    names = [head.class_name if head.wear < 0.5 else IGNORE for head in quadrat.heads]
+    names = [
+        IGNORE if head.wear >= 0.5 else head.class_name if head.class_name in KNOWN else OTHER
+        for head in quadrat.heads
+    ]
     return Scene(quadrat.pixels, np.array(boxes), np.array(names, object))
 
 
-def _gilded(random: Generator, photo: Scene) -> Scene:
-    """The photo with its daisies' rays turned yellow, which makes them yellow composites."""
-    within = np.zeros(photo.pixels.shape[:2], np.float32)
-    for name, box in zip(photo.names, photo.boxes, strict=True):
-        if name in ("daisy", IGNORE):
-            cv2.ellipse(within, ((box[:2] + box[2:]) / 2, (box[2:] - box[:2]) * 1.3, 0), 1, -1)
-    red, green, blue = photo.pixels.astype(np.float32).transpose(2, 0, 1)
-    white = ((blue / (green + 1) - 0.45) * 4).clip(0, 1) * (blue / 90).clip(0, 1)
-    share = np.maximum(white, (red > green + 10) * 1.0) * cv2.blur(within, (3, 3))
-    gold = np.maximum(red, green)[..., None] * (1, random.uniform(0.76, 0.92), 0.06)
-    pixels = photo.pixels + (gold - photo.pixels) * share[..., None]
-    names = np.where(photo.names == "daisy", "yellow composite", photo.names)
-    return Scene(pixels.astype(np.uint8), photo.boxes, names)
+def _add(
+    random: Generator,
+    scene: Scene,
+    name: str,
+    sprite: np.ndarray,
+    centre: np.ndarray,
+    width: float,
+    squash: float = 1,
+) -> None:
+    half = _paste(random, scene.pixels, sprite, centre, width, squash)
+    if centre.min() >= 0 and centre.max() < len(scene.pixels):
+        scene.boxes = np.vstack([scene.boxes, [*(centre - half), *(centre + half)]])
+        scene.names = np.append(scene.names, name)
 
 
 def _resized(pixels: np.ndarray, zoom: float) -> np.ndarray:
@@ -261,11 +303,10 @@ def _paste(
 
 def write_scenes(composer: Composer, out: Path, count: int) -> None:
     def write(seed: int) -> list[list]:
-        pixels, boxes, names = composer.scene(np.random.default_rng(seed))
-        cv2.imwrite(str(out / f"{seed}.jpg"), cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR))
-        return [
-            [f"{seed}.jpg", name, *box] for name, box in zip(names, boxes.round(1), strict=True)
-        ]
+        scene = composer.scene(np.random.default_rng(seed))
+        cv2.imwrite(str(out / f"{seed}.jpg"), cv2.cvtColor(scene.pixels, cv2.COLOR_RGB2BGR))
+        heads = zip(scene.names, scene.boxes.round(1), strict=True)
+        return [[f"{seed}.jpg", name, *box] for name, box in heads]
 
     out.mkdir(parents=True, exist_ok=True)
     with (out / "labels.csv").open("w", newline="") as file, ThreadPoolExecutor() as pool:

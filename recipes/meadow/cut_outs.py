@@ -21,7 +21,7 @@ def cut_out(pixels: np.ndarray, box: list[int], name: str) -> np.ndarray:
     crop = cv2.resize(crop, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
     y, x = (np.linspace(-MARGIN, MARGIN, side) for side in crop.shape[:2])
     radius = np.hypot(x[None], y[:, None])
-    alpha = _grab(crop, radius) if name in ("daisy", "yellow composite") else _pale(crop, radius)
+    alpha = _pale(crop, radius) if name in ("seed clock", "white clover") else _grab(crop, radius)
     return np.dstack([crop, (alpha * 255).astype(np.uint8)])
 
 

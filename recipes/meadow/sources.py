@@ -8,7 +8,9 @@ import cv2
 import numpy as np
 
 LABELS = Path(__file__).parent / "model-labelled"
-CLASSES = ("daisy", "yellow composite", "seed clock", "white clover")
+KNOWN = ("daisy", "yellow composite", "seed clock", "white clover")
+OTHER = "other flower"
+CLASSES = (*KNOWN, OTHER)
 IGNORE = "ignore"  # an area of heads too blurred or tangled to dot
 
 

@@ -11,6 +11,8 @@ from promview.confidence.scoring import accuracy
 from promview.models.cards import familiarity, model_file
 from promview.models.cards.card import Card
 from promview.models.cards.scale import Scale
+from promview.models.counters.namer import ARCHITECTURE as NAMED
+from promview.models.counters.namer import Namer
 from promview.models.counters.network import ARCHITECTURE, Network
 from promview.models.counters.network_counter import NetworkCounter, Sighting
 from promview.models.counters.tiling import NetworkVoter
@@ -46,26 +48,27 @@ def freeze(
     test: Sequence[LabelledPhoto] = (),
     *,
     intervals: bool = True,
+    namer: Namer | None = None,
 ) -> Card:
     """Write the model, and return its finished card.
 
     Pooling, dots and intervals are fitted on `calibration`. The card's accuracy comes from
     `test`, or from `calibration` where there is none. Photos whose names differ only in a last
-    number are one scene.
+    number are one scene. What the card's own calibration already sets is kept.
     """
     weights = network.weights()
-    card = replace(card, architecture=ARCHITECTURE)
+    card = replace(card, architecture=NAMED if namer else ARCHITECTURE)
     if calibration:
         voter = NetworkVoter(Network.of(weights, len(card.classes)), Scale(**card.scale).mirrored)
         counter = NetworkCounter(card, voter)
         seen = sightings(counter, calibration)
         pooling = fit_pooling(seen, card.classes, Pooling(**card.pooling))
-        examples = [(sighting.density(pooling), photo) for sighting, photo in seen]
+        examples = [(one.found(pooling, namer).density(), photo) for one, photo in seen]
         scenes = [photo.path.stem.rstrip("0123456789") for photo in calibration if intervals]
-        fitted = calibrate(examples, card.classes, scenes=scenes)
+        fitted = calibrate(examples, card.classes, scenes=scenes) | card.calibration
         if test:
             seen = sightings(counter, test)
-            examples = [(sighting.density(pooling), photo) for sighting, photo in seen]
+            examples = [(one.found(pooling, namer).density(), photo) for one, photo in seen]
         measured = card.accuracy | accuracy(examples, card.classes, fitted)
         card = replace(card, pooling=asdict(pooling), calibration=fitted, accuracy=measured)
-    return model_file.write(path, card, weights)
+    return model_file.write(path, card, weights | (namer.weights() if namer else {}))

@@ -40,3 +40,18 @@ def test_a_box_follows_its_head_into_a_mosaic(seed):
     compose._place(random, scene, photo, random.uniform(0.5, 2), 30, 10)
     y, x = np.nonzero(scene.pixels[..., 0] > 127)
     assert scene.boxes[0] == pytest.approx([x.min(), y.min(), x.max() + 1, y.max() + 1], abs=2)
+
+
+def test_every_made_up_form_fills_its_box():
+    from cut_outs import MARGIN
+    from forms import Florist
+    from sources import CLASSES
+
+    random = np.random.default_rng(0)
+    head = random.integers(150, 256, (64, 64, 4), np.uint8)
+    florist = Florist(random, {name: [head] for name in CLASSES})
+    for _ in range(40):
+        (sprite,) = florist.species(1)
+        y, x = np.nonzero(sprite[..., 3] > 110)
+        extent = np.array([np.ptp(y), np.ptp(x)]) + 1
+        assert extent * MARGIN == pytest.approx(sprite.shape[:2], abs=6)

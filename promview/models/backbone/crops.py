@@ -25,7 +25,7 @@ def describe(path: Path, xy: Floats, widths: Floats, typical: float) -> Iterator
 
     `xy` [N, 2] runs from the top of the photo down. `typical` is its objects' usual width.
     """
-    crops = _crops(path, xy, _CONTEXT * np.sqrt(widths * typical), _CONTEXT * typical)
+    crops = crops_of(path, xy, _CONTEXT * np.sqrt(widths * typical), _CONTEXT * typical, _SIDE)
     for first in range(0, len(xy), _AT_ONCE):
         own = widths[first : first + _AT_ONCE]
         some = np.stack([next(crops) for _ in own])
@@ -33,7 +33,8 @@ def describe(path: Path, xy: Floats, widths: Floats, typical: float) -> Iterator
         yield np.column_stack([tokens.numpy(), _colours(some), np.log(own / typical)])
 
 
-def _crops(path: Path, xy: Floats, sides: Floats, usual: float) -> Iterator[Pixels]:
+def crops_of(path: Path, xy: Floats, sides: Floats, usual: float, out: int) -> Iterator[Pixels]:
+    """Squares about `xy`, which runs from the top down, each resized to `out` pixels."""
     info = read_info(path)
     size = info.width, info.height
     zoom = 2.0 ** min(0, round(math.log2(_SIDE / usual)))  # a JPEG decodes fastest at these
@@ -44,8 +45,8 @@ def _crops(path: Path, xy: Floats, sides: Floats, usual: float) -> Iterator[Pixe
         for index in np.flatnonzero((rows >= band.start) & (rows < band.stop)):
             side, (x, y) = sides[index], xy[index] - (0.5, band.top + 0.5)
             crop = cv2.getRectSubPix(band.pixels, (side, side), (x, y))
-            how = cv2.INTER_AREA if side > _SIDE else cv2.INTER_CUBIC
-            yield np.asarray(cv2.resize(crop, (_SIDE, _SIDE), interpolation=how), np.uint8)
+            how = cv2.INTER_AREA if side > out else cv2.INTER_CUBIC
+            yield np.asarray(cv2.resize(crop, (out, out), interpolation=how), np.uint8)
 
 
 def _colours(crops: Pixels) -> Floats:

@@ -15,6 +15,7 @@ class Scale:
     area: float | None = None
     most_zoom: float = 2.0  # to reach that area
     levels: int = 1  # more than one where objects differ widely in size
+    closer: float = 1.0  # a photo that shows tiny objects is looked at again, this much larger
     mirrored: bool = False  # whether the mirror image gives a second opinion
 
     def __post_init__(self) -> None:
@@ -23,6 +24,7 @@ class Scale:
             and 0 < self.zoom <= MOST_ZOOM
             and 0 < self.most_zoom <= MOST_ZOOM
             and (self.area is None or self.area >= 1)
+            and 1 <= self.closer <= LEVEL_STEP
             and self.levels in range(1, 5)
         ):
             raise ValueError("its scale is out of range")

@@ -15,6 +15,7 @@ from torch.nn.utils.fusion import fuse_conv_bn_eval
 from promview.models.cards.model_file import Weights
 
 ARCHITECTURE = "mobilenetv4-small-pyramid-votes-1"
+NAMER = "namer."  # starts the names of a model file's weights that are not the network's
 STRIDE = 4  # input pixels to an output cell
 GRAIN = 32  # the trunk's coarsest stride: an input's sides are multiples of it
 GREY = 115  # fills what lies beyond a photo's edge; the network reads it as zero
@@ -153,8 +154,9 @@ class Network(nn.Module):
     @classmethod
     def of(cls, weights: Weights, classes: int) -> "Network":
         network = cls(classes)
+        own = {name: torch.tensor(v) for name, v in weights.items() if not name.startswith(NAMER)}
         try:
-            network.load_state_dict({name: torch.tensor(v) for name, v in weights.items()})
+            network.load_state_dict(own)
         except RuntimeError as error:
             raise ValueError("its weights do not fit its card") from error
         return network

@@ -2,7 +2,7 @@
 
 import copy
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -15,15 +15,18 @@ from promview.models.cards import familiarity
 from promview.models.cards.card import Card
 from promview.models.cards.scale import LEVEL_STEP, MOST_ZOOM, Scale
 from promview.models.counters.gauge import Gauge, SizeGauge
+from promview.models.counters.namer import Namer
 from promview.models.counters.network import STRIDE
 from promview.models.counters.tiling import NetworkVoter, Span, Voter, picture_votes, resized
 from promview.models.counters.votes import Blobs, Pooled, Pooling, Votes, lay_down, pool
-from promview.photos.reading import read_bands, read_info
+from promview.photos.reading import Size, read_bands, read_info
 
 # In a level's own pixels. A level leaves larger objects to the next, which takes over a little
 # earlier, so that none falls between the two.
 LARGEST = 90.0
 SMALLEST = 22.0
+# A closer look needs objects this small whose sureness adds up to this, and more pixels to show.
+_TINY, _ENOUGH_TINY, _LEAST_CLOSER = 16.0, 0.5, 1.25
 _MOST_VALUES = 64_000_000  # in one density; a larger photo gets coarser cells
 _MOST_WORKING_PIXELS = 20_000_000_000
 
@@ -32,6 +35,7 @@ _MOST_WORKING_PIXELS = 20_000_000_000
 class Sighting:
     """All that the network saw in a photo, before its votes are pooled."""
 
+    path: Path
     votes: Votes
     size: tuple[int, int]  # the upright photo's
     shape: tuple[int, int]  # the density's rows and columns
@@ -43,11 +47,9 @@ class Sighting:
     def pooled(self, pooling: Pooling) -> Pooled:
         return pool(self.votes.leaning(pooling.lean, self.object_size), pooling.reach)
 
-    def density(self, pooling: Pooling) -> Density:
-        return self.found(pooling).density()
-
-    def found(self, pooling: Pooling) -> "Found":
+    def found(self, pooling: Pooling, namer: Namer | None = None) -> "Found":
         pooled = self.pooled(pooling)
+        pooled = namer.named(self.path, pooled) if namer else pooled
         typical = (pooled.typical_size() if self.any_size else None) or self.object_size
         return Found(pooled.blobs(pooling), self, typical)
 
@@ -70,12 +72,14 @@ class Found:
 
 
 class NetworkCounter:
-    def __init__(self, card: Card, voter: Voter, object_size: float | None = None) -> None:
+    def __init__(
+        self, card: Card, voter: Voter, object_size: float | None = None, namer: Namer | None = None
+    ) -> None:
         if object_size is not None and not 0 < object_size < math.inf:
             raise PromviewError("The object size must be a number of pixels above zero.")
         self.card, self._object_size = card, object_size
         self._scale, self._pooling = Scale(**card.scale), Pooling(**card.pooling)
-        self._voter, self._factor = voter, 1.0
+        self._voter, self._namer, self._factor = voter, namer, 1.0
         self._gauge = (Gauge if isinstance(voter, NetworkVoter) else SizeGauge)(card, voter)
         self.needs_scale = object_size is None and not self._scale.suits_any_photo
 
@@ -92,12 +96,21 @@ class NetworkCounter:
         return self.find(folder / name).density()
 
     def find(self, path: Path) -> Found:
-        return self.look(path).found(self._pooling)
+        return self.look(path).found(self._pooling, self._namer)
 
     def look(self, path: Path) -> Sighting:
         info = read_info(path)
         size = info.width, info.height
         zoom = self._scale.zoom_for(size, self._object_size)
+        first, closer = self._look(path, size, zoom), min(zoom * self._scale.closer, 1)
+        if closer < _LEAST_CLOSER * zoom or not len(first.votes.size):
+            return first
+        seen = first.pooled(self._pooling).objects()
+        if seen.sureness[seen.size * zoom < _TINY].sum() < _ENOUGH_TINY:
+            return first
+        return replace(self._look(path, size, closer), strangeness=first.strangeness)
+
+    def _look(self, path: Path, size: Size, zoom: float) -> Sighting:
         tiling = self._voter.tiling(size, min(zoom / self._factor, MOST_ZOOM))
         width, height = tiling.size
         if width * height > _MOST_WORKING_PIXELS:
@@ -129,6 +142,7 @@ class NetworkCounter:
             has_data = cv2.resize(mask, shape[::-1], interpolation=cv2.INTER_NEAREST) > 0
         assert middle is not None
         return Sighting(
+            path,
             votes,
             size,
             shape,

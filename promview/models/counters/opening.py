@@ -10,7 +10,7 @@ from promview.models.cards import model_file
 from promview.models.cards.card import Card
 from promview.models.cards.model_file import Weights
 from promview.models.cards.scale import Scale
-from promview.models.counters import network
+from promview.models.counters import namer, network
 from promview.models.counters.blended import Base, BlendedCounter, ModelCounter
 from promview.models.counters.network_counter import NetworkCounter
 from promview.models.counters.tiling import NetworkVoter
@@ -33,11 +33,11 @@ def open_model(path: Path, object_size: float | None = None) -> ModelCounter:
 def counter_of(card: Card, weights: Weights, object_size: float | None = None) -> ModelCounter:
     if not all(np.isfinite(values).all() for values in weights.values()):
         raise ValueError("some of its weights are not numbers")
-    if card.architecture == network.ARCHITECTURE:
-        voter = NetworkVoter(
-            network.Network.of(weights, len(card.classes)), Scale(**card.scale).mirrored
-        )
-        return NetworkCounter(card, voter, object_size)
+    if card.architecture in (network.ARCHITECTURE, namer.ARCHITECTURE):
+        classes, names = len(card.classes), card.architecture == namer.ARCHITECTURE
+        voter = NetworkVoter(network.Network.of(weights, classes), Scale(**card.scale).mirrored)
+        own_namer = namer.Namer.of(weights, classes) if names else None
+        return NetworkCounter(card, voter, object_size, own_namer)
 
     from promview.models.learning import subject  # a bundled model need not wait for this
 

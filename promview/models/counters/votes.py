@@ -112,16 +112,22 @@ class Pooled:
         mass = self.parts * np.where(real < _FAINTEST_MASS, 0, real)[:, None]
         return Blobs(self.xy, self.size, mass)
 
-    def objects(self) -> "Pooled":
-        """One row for each object, the surest first."""
+    def leaders(self) -> Ints:
+        """[N] for each vote, the surest vote for the same object."""
         near = KDTree(self.xy).query_ball_point(self.xy, _SAME_OBJECT * self.size)
         leader = np.full(len(near), -1)
-        order = np.argsort(-self.sureness - 0.01 * self.parts.sum(axis=1), kind="stable")
-        for vote in order.tolist():
+        for vote in self._surest_first().tolist():
             if leader[vote] < 0:
                 leader[[other for other in near[vote] if leader[other] < 0]] = vote
-        parts = np.zeros_like(self.parts)
-        np.add.at(parts, leader, self.parts)
+        return leader
+
+    def _surest_first(self) -> Ints:
+        return np.argsort(-self.sureness - 0.01 * self.parts.sum(axis=1), kind="stable")
+
+    def objects(self) -> "Pooled":
+        """One row for each object, the surest first."""
+        parts, order = np.zeros_like(self.parts), self._surest_first()
+        np.add.at(parts, self.leaders(), self.parts)
         whole = order[parts.sum(axis=1)[order] > 0.5]  # the rest are strays beside a surer object
         return Pooled(self.xy[whole], self.size[whole], self.sureness[whole], parts[whole])
 

@@ -123,7 +123,7 @@ def test_every_processor_counts_alike(meadow, quadrat, count, monkeypatch):
 
 
 def test_folding_batch_norm_changes_nothing(quadrat):
-    network = Network.of(model_file.read(model_path("meadow"))[1], 4).eval()
+    network = Network.of(model_file.read(model_path("meadow"))[1], 5).eval()
     pixels = torch.tensor(quadrat.pixels[:128, :128]).permute(2, 0, 1)[None].float()
     torch.testing.assert_close(network.folded()(pixels), network(pixels), atol=1e-3, rtol=1e-3)
 
