@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
-from promview.arrays import Floats, Ints
+from promview.arrays import Bools, Floats, Ints
 from promview.photos.placing.features import TIES, Link
 from promview.photos.placing.poses import straightened
 
@@ -145,7 +145,7 @@ def _jacobian(cameras: Floats, points: Floats) -> Floats:
     return np.stack(rows, axis=1)
 
 
-def _ties(cameras: Floats, ends: Ints, points: Floats, used: Floats) -> Ties:
+def _ties(cameras: Floats, ends: Ints, points: Floats, used: Bools) -> Ties:
     first, second = (_rays(cameras[ends[:, n]], points[:, n]) for n in (0, 1))
     (gaps, parting), length = _gaps(first, second), (first[4] + second[4]) / 2
     height = np.where(parting > 0.08, -gaps[..., 1] * length / parting, np.nan)

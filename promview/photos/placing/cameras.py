@@ -10,7 +10,7 @@ from promview.arrays import Floats
 from promview.geometry import Point
 from promview.photos.placing import adjusting
 from promview.photos.placing.adjusting import BEND, FOCAL, HEIGHT, NUMBERS, PITCH, TURN, Ties
-from promview.photos.placing.layout import Layout
+from promview.photos.placing.layout import Complex, Layout
 from promview.photos.placing.poses import Pose, Surface
 from promview.photos.placing.shots import Shot, metres
 
@@ -26,7 +26,7 @@ def linked_poses(
     own = [shots[i] for i in layout.photos]
     focal = np.array([shot.tags.focal or _USUAL_FOCAL for shot in own])
     gps, middle, scale = metres(own, origin), layout.middle.conj(), layout.scale.conj()
-    on_earth = _onto_earth(middle, scale, gps @ [1, 1j], own) if origin else None
+    on_earth = _onto_earth(middle, scale, gps[:, 0] + 1j * gps[:, 1], own) if origin else None
     factor, shift = on_earth or (100, 0)
     start = np.zeros((len(own), NUMBERS))
     start[:, 0], start[:, 1] = (middle * factor + shift).real, (middle * factor + shift).imag
@@ -71,7 +71,7 @@ def linked_poses(
 
 
 def _onto_earth(
-    middle: Floats, scale: Floats, gps: Floats, shots: Sequence[Shot]
+    middle: Complex, scale: Complex, gps: Complex, shots: Sequence[Shot]
 ) -> tuple[complex, complex] | None:
     """The factor and shift from a layout to metres: by GPS or, if that spans little, by tags."""
     known = np.isfinite(gps)

@@ -132,7 +132,9 @@ def _move_together(here: Floats, off: Floats) -> Bools:
     return np.asarray((differs < 0.003 + 0.15 * apart.clip(0, 0.15)).sum(axis=1) >= 2)
 
 
-def _agreement(first: np.void, second: np.void, here: Floats, there: Floats, rigid: Floats) -> float:
+def _agreement(
+    first: np.void, second: np.void, here: Floats, there: Floats, rigid: Floats
+) -> float:
     """The share of the textured, shared ground that looks the same in both photos."""
     sides = [np.array(each["size"]) / max(each["size"]) for each in (first, second)]
     steps = (np.arange(32) + 0.5) / 32 - 0.5
@@ -144,7 +146,7 @@ def _agreement(first: np.void, second: np.void, here: Floats, there: Floats, rig
     source = ((moved / sides[1] + 0.5) * _SKETCH - 0.5).reshape(32, 32, 2).astype(np.float32)
     source = cv2.resize(source, (_SKETCH, _SKETCH))
     shared = ((source >= 0) & (source <= _SKETCH - 1)).all(axis=2)
-    laid = cv2.remap(second["sketch"], *source.transpose(2, 0, 1), cv2.INTER_LINEAR, None, 1)
+    laid = cv2.remap(second["sketch"], source, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
     a, b = _detail(first["sketch"]), _detail(laid)
     power = np.sqrt((a * a).mean(axis=1) * (b * b).mean(axis=1))
     telling = (_cells(shared).mean(axis=1) > 0.9) & (power > 0.3)

@@ -123,5 +123,6 @@ def nearest(photos: Sequence[int], places: Floats, number: int) -> Iterator[Pair
         east, north = (places[others] - places[own]).T
         sides = np.unique((np.arctan2(north, east) * 3 / np.pi) // 1, return_index=True)[1]
         yield from (
-            (photos[own], photos[j]) for j in others[[*range(len(others))[: number // 2], *sides]]
+            (photos[int(own)], photos[int(j)])
+            for j in others[[*range(len(others))[: number // 2], *sides]]
         )

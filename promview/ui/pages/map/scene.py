@@ -127,8 +127,8 @@ def _scene(survey: Survey, sheet: Sheet) -> Scene | None:
 def _fitted(patches: list[Patch]) -> tuple[Floats, tuple[int, int]]:
     """North is up, but an orthomosaic keeps its own pixels."""
     if len(patches) == 1 and (pose := patches[0].pose):
-        (width, height), side = pose.size, max(pose.size)
-        to_pixels = np.array([[side, 0, width / 2], [0, side, height / 2], [0, 0, 1]])
+        (across, down), side = pose.size, max(pose.size)
+        to_pixels = np.array([[side, 0, across / 2], [0, side, down / 2], [0, 0, 1]])
         return to_pixels @ np.linalg.inv(pose.matrix), pose.size
     west, south, east, north = shapely.total_bounds([patch.own for patch in patches]).tolist()
     span = max(east - west, north - south, 20.0 * (patches[0].pose is None))
