@@ -43,7 +43,7 @@ def halves(looks: Floats) -> Bools:
     apart = looks - looks.mean(axis=0)
     main = apart @ np.linalg.eigh(apart.T @ apart)[1][:, -_MAIN_AXES:]
     first = _settled(looks, _ward(main, 2)) == 1
-    return first if first.mean() < 0.5 else ~first
+    return np.asarray(first if first.mean() < 0.5 else ~first)
 
 
 def like(looks: Floats, these: Bools) -> Bools:

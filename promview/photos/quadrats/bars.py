@@ -46,7 +46,7 @@ class Surface:
         look = self._is_smooth.astype(np.int16)
         for plane, edges in zip(cv2.split(self.lab * light), _LEVELS, strict=True):
             look = 8 * look + sum((plane > edge).view(np.int8) for edge in edges)
-        return look
+        return np.asarray(look)
 
     def usual(self, row: Ints, column: Ints) -> Floats:
         """The share of each look that ground like this may have, in sun or shade."""
@@ -58,15 +58,16 @@ class Surface:
         corners = outline.corners
         width = float(np.sqrt(cv2.contourArea(corners.astype(np.float32))))
         ends = np.stack([corners, np.roll(corners, -1, axis=0)], axis=1)[outline.seen]
-        bars = [self._bar(*side, width, _WIDEST * width) for side in ends]
+        bars = [self._bar(side, width, _WIDEST * width) for side in ends]
         # One far wider than the others has run on into a stone, a tape or a shadow.
         widest = 1.6 * float(np.median([bar.width for bar in bars])) + 3
         return [
-            self._bar(*side, width, widest) if bar.width > widest else bar
+            self._bar(side, width, widest) if bar.width > widest else bar
             for side, bar in zip(ends, bars, strict=True)
         ]
 
-    def _bar(self, start: Floats, end: Floats, width: float, widest: float) -> Bar:
+    def _bar(self, side: Floats, width: float, widest: float) -> Bar:
+        start, end = side
         size = np.array(self.lab.shape[1::-1])
         inward = (end - start)[::-1] * (-1, 1) / np.linalg.norm(end - start)
         line = start + np.linspace(0.04, 0.96, 400)[:, None] * (end - start)
@@ -110,7 +111,7 @@ class Surface:
         paths = np.linspace(tries[:, 0], tries[:, 1], _ALONG, axis=1)
         places = np.stack(np.broadcast_arrays(np.arange(_ALONG), paths), axis=2) + 0.5
         best = sample(step.astype(np.float32), places).mean(axis=1).argmax()
-        near = cv2.dilate(sharp.astype(np.float32), np.ones((3, 1)))
+        near = np.asarray(cv2.dilate(sharp.astype(np.float32), np.ones((3, 1))), np.float32)
         chance = np.median(near[depth > 0].mean(axis=1))
         return Bar(
             line[[0, -1]] + (tries[best, :, None] + depth[0] - 0.5) * inward,

@@ -51,10 +51,10 @@ def find_frame(path: Path) -> FoundFrame | None:
     if size[0] * size[1] > _LARGEST or max(size) > _LONGEST * min(size):
         return None
     pixels = working_pixels(path)
-    weighed = [(np.dot(WEIGHTS, signs), *rest) for signs, *rest in possible_frames(pixels)]
-    odds, corners, outline = max(weighed, key=lambda each: each[0], default=(0, None, None))
-    if odds <= 0:
+    likely = [each for each in possible_frames(pixels) if np.dot(WEIGHTS, each[0]) > 0]
+    if not likely:
         return None
+    _, corners, outline = max(likely, key=lambda each: float(np.dot(WEIGHTS, each[0])))
     corners = corners * np.divide(size, pixels.shape[1::-1])
     is_whole = outline.seen.all() and not is_cut(Area.of(corners), size)
     return FoundFrame(corners, outline.seen, bool(is_whole))

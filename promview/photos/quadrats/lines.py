@@ -34,7 +34,10 @@ class Lines:
 def find_lines(lab: Floats) -> Lines:
     size = np.array(lab.shape[1::-1])
     smooth = cv2.GaussianBlur(lab, (0, 0), 0.8)
-    slopes = [np.asarray(cv2.Scharr(smooth, -1, *way, scale=1 / 32)) for way in ((1, 0), (0, 1))]
+    slopes: list[Floats] = [
+        np.asarray(cv2.Scharr(smooth, -1, *way, scale=1 / 32), np.float32)
+        for way in ((1, 0), (0, 1))
+    ]
     normals, offsets = _voted(*slopes)
     normals = np.vstack([normals, [(1, 0), (1, 0), (0, 1), (0, 1)]])
     offsets = np.append(offsets, np.outer(size, (-0.5, 0.5)))

@@ -70,7 +70,7 @@ class Groups:
         return bool(self._keys[self._shown[place]] != self.key)
 
     def typical(self, group: Group) -> Crop:
-        return self._crops[group.members[0]]
+        return self._crops[int(group.members[0])]
 
     def follow(self, standing: Standing) -> None:
         """Take in what the dots of some photos are now."""

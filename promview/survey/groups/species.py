@@ -27,8 +27,8 @@ def read_list(text: str) -> list[Species]:
     """
     if len(text) > LONGEST_LIST:
         raise PromviewError(f"The list is longer than {LONGEST_LIST:,} letters.")
-    lines = unicodedata.normalize("NFC", text).replace("\ufeff", "").splitlines()
-    lines = [line for line in lines if not re.fullmatch("sep=.", line)]
+    lines = unicodedata.normalize("NFC", text).replace("\ufeff", "").splitlines(keepends=True)
+    lines = [line for line in lines if not re.fullmatch("sep=.", line.rstrip("\r\n"))]
     separator = max("\t;|,", key=lambda each: (sum(each in line for line in lines), each != ","))
     try:
         rows = [
@@ -38,7 +38,9 @@ def read_list(text: str) -> list[Species]:
     except csv.Error as error:
         raise PromviewError("The list has a quotation mark that is never closed.") from error
     found: dict[str, Species] = {}
-    for name, scientific_name in _under_headings(rows) or [(c, "") for row in rows for c in row]:
+    headed = _under_headings(rows)
+    cells = [(cell, "") for row in rows for cell in row] if headed is None else headed
+    for name, scientific_name in cells:
         if len(name) > LONGEST_NAME:
             raise PromviewError(f"“{name[:40]}…” is too long for a name. Put one on each line.")
         if sum(map(str.isalpha, name)) > 1 or not name.isascii():
@@ -46,7 +48,7 @@ def read_list(text: str) -> list[Species]:
     return list(found.values())
 
 
-def _under_headings(rows: list[list[str]]) -> list[Species]:
+def _under_headings(rows: list[list[str]]) -> list[Species] | None:
     for number, row in enumerate(rows[:20]):
         keys = [re.sub(r"names?|[\W_]", "", folded(cell)) if cell else None for cell in row]
         common, scientific, either = (
@@ -64,7 +66,7 @@ def _under_headings(rows: list[list[str]]) -> list[Species]:
             )
             for each in below
         ]
-    return []
+    return None
 
 
 def listed(survey: Survey) -> list[Species]:

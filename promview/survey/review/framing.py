@@ -13,7 +13,7 @@ from promview.survey.review.navigator import Navigator
 from promview.survey.survey import Survey
 from promview.wording import counted
 
-_TRIED = 4  # photos without a frame, after which a survey is taken to have none
+_TRIED = 5  # photos, which show whether a survey has frames
 _AHEAD = 3  # photos searched before they are come to
 _DECLINED = "frames declined"  # the survey's setting
 
@@ -79,7 +79,9 @@ class Framing:
 
     def searched(self, photo: str, found: FoundFrame | None) -> None:
         self._found[photo] = found
-        if found and found.seen.all() and self._trials:
+        # One photo among several may only look framed, as by a car park's lines.
+        framed = sum(each is not None for each in self._found.values())
+        if self._trials and framed > (len(self._trials) > 2):
             self._trials = {}
             self.noticed.emit()
         elif self.active:

@@ -33,6 +33,11 @@ def test_headings_pair_names_and_leave_other_columns_out(separator, headings):
     assert species.read_list("\n".join(map(separator.join, rows))) == BOTH
 
 
+def test_headings_are_no_species_and_a_cell_may_hold_a_line_break():
+    assert species.read_list("Name\tFamily") == []
+    assert species.read_list('Name\n"Red\nclover"') == [("Red clover", "")]
+
+
 @given(st.text())
 def test_a_list_reads_the_same_when_it_is_shown_again(text):
     found = species.read_list(text[:70])

@@ -3,6 +3,7 @@ import pytest
 from drawn_frames import CORNERS, frame_plots
 
 from promview.survey.counting.jobs import count_survey
+from promview.survey.counting.model_choice import NO_MODEL
 from promview.survey.details.photo_areas import counted_areas
 from promview.survey.files.opening import open_survey
 
@@ -77,6 +78,13 @@ def test_a_corner_is_moved_by_keys_and_a_missing_frame_is_clicked(framer):
         framer.click_photo(framer.page.canvas, *corner)
     framer.press("Return")
     assert np.allclose(frames(framer.survey)[2].corners, CORNERS, atol=1.5)
+
+
+def test_a_cut_frame_is_flagged_before_its_photo_is_counted(surveyor, blank_plots):
+    surveyor.open(frame_plots(blank_plots).folder, NO_MODEL)
+    surveyor.press("Esc", "Q", "S", "S", "S")
+    at(surveyor, "d.jpg")
+    assert "cuts this frame" in surveyor.words()
 
 
 def test_frames_that_were_declined_wait_to_be_asked_for(framer):

@@ -16,6 +16,7 @@ from promview.survey.review.navigator import Navigator
 from promview.survey.survey import Survey
 from promview.ui.background.tasks import Task, run_task, timer
 from promview.ui.canvas.tools import CornerTool
+from promview.ui.survey_photos import PhotoFiles
 from promview.ui.widgets import Banner, button, column, label, row, rule
 from promview.ui.widgets.action_buttons import ActionButton, Actions
 from promview.wording import counted
@@ -30,9 +31,11 @@ _GUESSED = " A side is out of sight, so that area is an estimate."
 class FramePanel(QWidget):
     changed = Signal()  # it has begun or ended, or has another `tool`
 
-    def __init__(self, survey: Survey, navigator: Navigator, actions: Actions) -> None:
+    def __init__(
+        self, survey: Survey, files: PhotoFiles, navigator: Navigator, actions: Actions
+    ) -> None:
         super().__init__()
-        self._survey, self._navigator = survey, navigator
+        self._survey, self._files, self._navigator = survey, files, navigator
         self.framing = framing = Framing(survey, navigator)
         self.tool: CornerTool | None = None
         self._shown: tuple[str, Area | None] | None = None  # what `tool` began with
@@ -41,7 +44,7 @@ class FramePanel(QWidget):
         self._title, self._left = label(role="title", wrap=True), label(role="small")
         self._advice, self._measures = label(role="muted", wrap=True), label(wrap=True)
         self.cut, self._refusal = Banner(closable=False), label(role="danger", wrap=True)
-        self.size_field = QLineEdit(maxLength=40, placeholderText="50 × 50 cm")
+        self.size_field = QLineEdit(maxLength=40, placeholderText="Such as 50 × 50 cm")
         self.size_field.setAccessibleName("Size of the frame")
         self.size_field.editingFinished.connect(self._take_size)
         self._accept = ActionButton(actions["review.confirm"], "Accept", primary=True)
@@ -88,7 +91,7 @@ class FramePanel(QWidget):
         self._accept.setEnabled(self.tool is not None)
         self._all.setEnabled(framing.left > 1 and not framing.is_accepting_all)
         self.cut.hide()
-        if frame and is_cut(frame, self._navigator.state.size):
+        if frame and (file := self._files.get(photo)) and is_cut(frame, file.size):
             self.cut.say(_CUT + _GUESSED * framing.is_guessed, "warning")
         measures = quadrats.measures(survey, photo, frame) if frame else ""
         self._measures.setText(measures or "With a size, counts are also given per m².")

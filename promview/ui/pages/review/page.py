@@ -67,7 +67,7 @@ class ReviewPage(Page):
         self.pointing = controller.pointing
         self.sidebar = Sidebar(survey, self.editor, controller.actions)
         self.pointing_panel = PointingPanel(self.pointing, controller.actions)
-        self.frame_panel = FramePanel(survey, navigator, controller.actions)
+        self.frame_panel = FramePanel(survey, files, navigator, controller.actions)
         self.framing = self.frame_panel.framing
         self._sides, self._example_tool = QStackedWidget(), ExampleTool(self._pointed)
         self.magnifying = False
@@ -344,7 +344,8 @@ class ReviewPage(Page):
             if self.isVisible() and not self.frame_panel.size_field.hasFocus():
                 self.setFocus()
             if tool:  # with room to drag a corner that lies at or beyond the photo's edge
-                reach = Area.of([*tool.corners, *self.navigator.state.whole.corners]).box
+                whole = self.canvas.camera.photo
+                reach = Area.of([*tool.corners, whole[:2], whole[2:]]).box
                 self.canvas.zoom_to(around(reach, 0, 0.03 * (reach[2] - reach[0])))
 
     @property
