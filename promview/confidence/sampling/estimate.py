@@ -95,7 +95,7 @@ class _Sums:
 
     def every_class(self, true: Bools) -> Bools:
         """[G, K] whether this [G, C] holds of every class that a sum takes in."""
-        return self.of(1.0 * ~true[self.group], power=1) == 0
+        return np.asarray(self.of(1.0 * ~true[self.group], power=1) == 0)
 
 
 def estimate(

@@ -170,8 +170,11 @@ def _without_draws(table: CellTable) -> Fit:
     count = table.sums[..., CONFIRMED] + table.sums[..., DOTS]
     none, zero = np.zeros((0, table.classes)), np.zeros(table.classes)
     photo = np.zeros(0, int)
-    of_draws, of_eye = (photo, photo, none > 0, none, none), (0 * count, none, 0 * count, 0 * count)
-    return Fit(count, count, 0 * count, *of_draws, *[zero] * 7, *of_eye, 0 * count)
+    of_photos = dict.fromkeys(("weight", "exposed", "unnoticed", "slack", "hinted"), 0 * count)
+    of_draws = dict.fromkeys(("terms", "unanswered", "second_terms"), none)
+    of_classes = "checked", "effective", "dilution", "next_share", "dispersion", "unseen", "gain"
+    rest = of_photos | of_draws | dict.fromkeys(of_classes, zero)
+    return Fit(totals=count, predicted=count, photo=photo, part=photo, answered=none > 0, **rest)
 
 
 def _regress(

@@ -17,7 +17,8 @@ def unvisited(table: CellTable, checks: Fit, precision: float) -> Bools:
     """Which parts of the survey have had no check, and could hide more than this share of it."""
     cells = np.bincount(table.part)
     visited = np.isin(np.arange(len(cells)), checks.part[checks.answered.any(axis=1)])
-    return ~visited & (_CROWDED * np.bincount(table.part, table.open) > precision * cells.sum())
+    hidden = _CROWDED * np.bincount(table.part, table.open) / cells.sum()
+    return np.asarray(~visited & (hidden > precision))
 
 
 def checks_remaining(

@@ -31,11 +31,12 @@ def undotted(windows: Sequence[Window]) -> list[Floats] | None:
     dots = [np.exp(-0.5 * (window.apart / _ON) ** 2) for window in windows]
     if (total := sum(each.sum() for each in dots)) < FEWEST_DOTS:
         return None
-    gram, pull = 0.0, 0.0
+    terms = windows[0].tokens.shape[1] + 1
+    gram, pull = np.zeros((terms, terms)), np.zeros(terms)
     for window, wanted in zip(windows, dots, strict=True):
         rows, weight = _rows(window), 1.0 if window.apart.min() < 1 else _BARE_WEIGHT
-        gram, pull = gram + weight * (rows.T @ rows).astype(float), pull + weight * wanted @ rows
-    gram = np.asarray(gram)
+        gram += weight * (rows.T @ rows)
+        pull += weight * wanted @ rows
     spread = np.diag(gram) - gram[-1] ** 2 / gram[-1, -1]
     slopes = np.linalg.solve(gram + _RIDGE * spread.mean() * np.eye(len(gram)), pull)
     scores = [_rows(window) @ slopes.astype(np.float32) for window in windows]

@@ -19,7 +19,7 @@ def sweep(path: Path, size: Size, object_size: float, most: int) -> Iterator[tup
     """
     working, (width, height) = in_windows(size, TOKEN / object_size)
     stride = math.ceil(math.prod(working) / TOKEN**2 / most)
-    within = np.stack(np.mgrid[:height:TOKEN, :width:TOKEN][::-1], -1).reshape(-1, 2) + TOKEN / 2
+    within = np.mgrid[:height:TOKEN, :width:TOKEN][::-1].reshape(2, -1).T + TOKEN / 2
     for row, band in enumerate(read_bands(path, working, height)):
         for left in range(row % stride * width, working[0], stride * width):
             tokens = backbone().of_windows(band.pixels[None, :, left : left + width, :3])
