@@ -138,7 +138,16 @@ def _class_ids(survey: Survey, truth: Sequence[LabelledPhoto]) -> dict[str, str]
     known = _known(survey)
     unnamed = UNNAMED if UNNAMED in known.values() else None
     ids = {name: known.get(name) or unnamed or name for photo in truth for name in photo.classes}
-    for species, classes in _called(survey, truth).items():
-        given = (each for each, _ in classes.most_common(2) if each and each not in known.values())
-        ids[species] = next(given, ids[species])
-    return ids
+    votes = Counter(
+        {
+            (species, class_id): count
+            for species, classes in _called(survey, truth).items()
+            for class_id, count in classes.items()
+            if class_id and class_id not in known.values()
+        }
+    )
+    named: dict[str, str] = {}
+    for (species, class_id), _ in votes.most_common():
+        if class_id not in named.values():  # one name cannot be right for two species
+            named.setdefault(species, class_id)
+    return ids | named

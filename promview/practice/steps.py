@@ -82,7 +82,10 @@ def _groups(survey: Survey, is_counting: bool) -> str | None:
     if len(named) >= _SPECIES or not (is_counting or any(sums.get(UNNAMED, ()))):
         return None
     if named:
-        return "one name did for the whole group. Now name the other: knapweed or cranesbill."
+        return (
+            "the rest of that group follows your name. Now name the other species: knapweed is "
+            "purple and cranesbill blue. Pass over a group of mixed leftovers by clicking another."
+        )
     return (
         f"the model has no name for two species, and calls them “{UNNAMED}”. In their groups, X "
         "takes out a stray. Type knapweed for the purple or cranesbill for the blue, then Enter."

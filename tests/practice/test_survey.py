@@ -78,3 +78,16 @@ def test_the_outcome_follows_the_review(survey, plots):
 
     decide.add_dots(survey, a, [(x, 10, pup) for x in np.arange(20, 120, 25)])
     assert "rose" in outcome.verdict(total())
+
+
+def test_one_name_is_not_right_for_two_species(survey, plots):
+    (plots.folder / "labels.csv").write_text(
+        "image,class,x1,y1,x2,y2\na.jpg,knapweed,50,50,70,70\na.jpg,knapweed,190,70,210,90\n"
+        "a.jpg,cranesbill,290,230,310,250\n"
+    )
+    a, purple = survey.photos.page(0, 1)[0].id, decide.define_class(survey, "purple one")
+    for dot in survey.state(a).dots.all():
+        decide.relabel_dot(survey, a, dot.id, purple)
+    findings = outcome.Outcome.of(survey, read_labels(plots.folder)).findings
+    assert findings[1].startswith("With 1 name, you named 2 of the 3 flowers")
+    assert "no interval" in findings[2]
