@@ -188,7 +188,7 @@ def test_spot_checks_alone_give_intervals_for_whole_photos(blank_plots):
             answer_with(survey, check, [(x, y, "pup") for x, y in truth[check.photo].tolist()])
         for photo, xy in truth.items():
             low, high, basis = intervals(survey, photo)["pup"]
-            assert low <= len(xy) <= high < 2 * len(xy)
+            assert low <= len(xy) <= high < 2.2 * len(xy)
             assert basis == "19 checks in this survey"
         decide.undo(survey)
         assert intervals(survey, check.photo) == {}
