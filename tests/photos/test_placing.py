@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from drawn_flight import METRES, SIZE, Flight, ground
@@ -88,6 +89,12 @@ def test_a_fixed_camera_is_no_flight_even_if_knocked(tmp_path, lefts):
             ground(0, 500)[:320, left : left + 400] * (1 - number / 10), tmp_path / f"{number}.jpg"
         )
     assert flights.place(shots_in(tmp_path)) == flights.Placed(repeated=list(range(len(lefts))))
+
+
+def test_a_spot_that_is_photographed_again_from_closer_is_named_and_not_merged(tmp_path):
+    save(ground(0, 500), tmp_path / "a.jpg")
+    save(cv2.resize(ground(0, 500)[20:350, 150:480], (500, 500)), tmp_path / "b.jpg")
+    assert flights.place(shots_in(tmp_path)) == flights.Placed(repeated=[0, 1])
 
 
 def test_a_flight_among_many_quadrats_is_found_from_a_sample(tmp_path, monkeypatch):

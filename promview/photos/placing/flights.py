@@ -29,7 +29,7 @@ class Placed:
 
     flights: list[dict[int, Pose]] = field(default_factory=list)  # each on a plane of its own
     unplaced: list[int] = field(default_factory=list)  # that should overlap others
-    repeated: list[int] = field(default_factory=list)  # views of a camera that stood still
+    repeated: list[int] = field(default_factory=list)  # a fixed camera's views, or retakes
 
 
 def place(shots: Sequence[Shot], progress: Callable[[int], object] = lambda read: None) -> Placed:
@@ -53,9 +53,10 @@ def place(shots: Sequence[Shot], progress: Callable[[int], object] = lambda read
     placed = Placed(_flights(shots, laid, matcher, lambda: progress(len(shots))))
     poses = {index: pose for flight in placed.flights for index, pose in flight.items()}
     still = {i for pair, link in matcher.links.items() if link.is_still for i in pair}
-    placed.repeated = sorted(still - poses.keys())
+    retaken = {i for pair, link in _near_by_gps(matcher).items() if link.is_sure for i in pair}
     lost = {i for one in laid for i in one.photos} | _should_overlap(shots, poses, matcher)
     placed.unplaced = sorted(lost - poses.keys() - still)
+    placed.repeated = sorted((still | (retaken - lost)) - poses.keys())
     return placed
 
 

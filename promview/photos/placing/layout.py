@@ -44,11 +44,25 @@ def layouts(links: Links, airborne: Bools) -> Iterator[Layout]:
         travels = np.ptp(layout.places, axis=0).max() > 1 or airborne[layout.photos].mean() > 0.5
         if len(layout.links) < len(part):
             yield from layouts(layout.links, airborne)
-        elif not travels and len(sure) < len(part) / 3:
+        elif not travels and len(sure) < len(part) / 2:
             # One frame, laid on many quadrats, links them all and takes them nowhere.
             yield from layouts(sure, airborne)
-        elif not all(link.is_still for link in part.values()) and not is_series(layout.places):
+        elif (travels or _sweeps(layout)) and not (
+            all(link.is_still for link in part.values()) or is_series(layout.places)
+        ):
             yield layout
+
+
+def _sweeps(layout: Layout) -> bool:
+    """Whether a few photos step across the ground at one height. Someone who photographs one spot
+    again, perhaps on another day, comes closer or turns the camera instead."""
+    steps = [
+        abs(np.log(abs(link.turn))) < 0.12
+        and abs(link.shift) > 0.07
+        and (abs(np.sin(np.angle(link.turn))) < 0.5 or len(layout.photos) > 6)
+        for link in layout.links.values()
+    ]
+    return bool(np.mean(steps) > 0.6 and np.ptp(layout.places, axis=0).max() > 0.12)
 
 
 def is_series(places: Floats) -> bool:
