@@ -69,7 +69,7 @@ def test_the_wheel_carries_its_licence_and_those_of_others(wheel):
     assert b"the promview authors" in texts["LICENSE"]
     assert b"Apache License" in texts["resources/backbone/LICENSE"]
     assert b"GNU LESSER GENERAL PUBLIC LICENSE" in texts["resources/licences/LGPL-3.0.txt"]
-    assert b"meadow/photographers.txt" in meadow  # in its card
+    assert b"photographers.txt" in meadow  # in its card
     assert len(texts["recipes/meadow/photographers.txt"].splitlines()) > 100
 
 

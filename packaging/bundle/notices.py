@@ -30,7 +30,7 @@ def write_notices(path: Path, contents: Path) -> None:
     packages = _packages({Path(name) for name, _, _ in collected})
     fonts = "The DejaVu fonts", _text(RESOURCES / "fonts" / "LICENSE")
     backbone = "The backbone, from DINOv2", _text(RESOURCES / "backbone" / "LICENSE")
-    credits = "The photographers, from recipes/meadow/photographers.txt", _text(_PHOTOGRAPHERS)
+    credits = "photographers.txt", _text(_PHOTOGRAPHERS)
     own = [*_models(), credits, backbone, fonts]
     sections = [*own, _python(), *packages, *_system_libraries(sources), *_licence_texts()]
     parts = (f"{'=' * 80}\n{title}\n{'=' * 80}\n{text}" for title, text in sections)
