@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import spsolve
+from scipy.sparse.linalg import splu
 
 from promview.arrays import Bools, Floats, Ints
 from promview.photos.placing.features import TIES, Link
@@ -96,7 +96,9 @@ def adjust(
         cost = gain = (weights * gaps**2).sum() + (pulls * away**2).sum()
         while damping < 1e3:
             damped = normal + damping * sparse.diags_array(normal.diagonal())
-            moved = cameras - spsolve(damped.tocsc(), slope, "MMD_AT_PLUS_A")[columns]
+            # It is positive definite. Pivoting would only undo the order that keeps it sparse.
+            factors = splu(damped.tocsc(), "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
+            moved = cameras - factors.solve(slope)[columns]
             new = _gaps(*(_rays(moved[ends[:, n]], points[:, n]) for n in (0, 1)))[0]
             gain = cost - (weights * new**2).sum() - (pulls * _away(moved, expected) ** 2).sum()
             if gain >= 0:
