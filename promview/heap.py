@@ -19,6 +19,12 @@ def give_back_large_blocks() -> None:
     _tune(_M_MMAP_THRESHOLD, 1_000_000)
 
 
+def give_back_freed() -> None:
+    """After work of ever new sizes, which leaves holes that nothing fills."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 @contextmanager
 def collecting_seldom() -> Iterator[None]:
     """For reading a long log, whose dots the collector would go over again and again."""

@@ -51,6 +51,7 @@ def take_errands(send: Send) -> None:
                     send(_ErrandDone(errand()))
                 except Exception:  # whoever asked tries it elsewhere, and reports what is wrong
                     send(_Ask.TO_DROP_ERRAND)
+                heap.give_back_freed()
 
     threading.Thread(target=run, daemon=True).start()
 
