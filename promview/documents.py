@@ -5,6 +5,9 @@ import locale
 import logging
 import re
 import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +22,7 @@ _GARBLED = re.compile(
     r"[À-ÿ]{4}|\b[À-ÿ]{3}\b|[¢£¤¥¦¨¬¯³¶¸¹¼¾ƒˆ˜][^\W\d]|[a-z][¿Ÿ][a-z]|[ÂÃ][¡-¿]"  # noqa: RUF001
     r"|[¡-ª¬-º¼-ÿŠŒŽ][¢-¨ª¬®-±¶¸-º¼-¿ƒ†‡ˆ‰˜]|[¢-¨ª¬®-³¶¸-º¼-¾][À-ÖØ-ÿ]"  # noqa: RUF001
 )
+_tell = ContextVar[Callable[[str], None]]("tell", default=logging.getLogger(__name__).warning)
 
 
 def read_bytes(path: Path, limit: int = LARGEST_DOCUMENT) -> bytes:
@@ -62,10 +66,19 @@ def read_text(path: Path, limit: int = LARGEST_DOCUMENT) -> str:
                 f"{path.name} is in an encoding that would garble its names, as in “{word}”. "
                 f"Save it {advice}"
             )
-        logging.getLogger(__name__).warning(
-            "%s was read as %s. If “%s” is misspelt, save it %s", path.name, found, word, advice
-        )
+        _tell.get()(f"{path.name} was read as {found}. If “{word}” is misspelt, save it {advice}")
     return text
+
+
+@contextmanager
+def guesses() -> Iterator[list[str]]:
+    """Collects what `read_text` says of encodings on this thread, which is otherwise logged."""
+    notes: list[str] = []
+    token = _tell.set(notes.append)
+    try:
+        yield notes
+    finally:
+        _tell.reset(token)
 
 
 def _word_at(text: str, place: int) -> str:

@@ -87,8 +87,8 @@ def _groups(survey: Survey, is_counting: bool) -> str | None:
             "purple and cranesbill blue. Pass over a group of mixed leftovers by clicking another."
         )
     return (
-        f"the model has no name for two species, and calls them “{UNNAMED}”. In their groups, X "
-        "takes out a stray. Type knapweed for the purple or cranesbill for the blue, then Enter."
+        f"the model calls two species “{UNNAMED}”. In their groups, X takes out a stray. To name "
+        "one, press Enter, type knapweed (purple) or cranesbill (blue), and press Enter again."
     )
 
 

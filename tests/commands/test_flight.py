@@ -13,6 +13,7 @@ from promview.geometry import Area
 from promview.photos.placing.poses import to_metres
 from promview.survey.details import boundaries, map_sheets
 from promview.survey.files.opening import open_survey
+from promview.survey.review import decide
 
 
 def rows(path):
@@ -100,3 +101,14 @@ def test_verify_does_the_sum_again(flown, capsys, table):
     assert main(["verify", str(out)]) != 0
     said = capsys.readouterr()
     assert re.search(r"count(_in_total)? is \d+, but", said.out + said.err)
+
+
+def test_a_boundary_has_no_count_of_a_class_that_nobody_looked_for(flown):
+    with open_survey(flown[0].folder) as survey:
+        decide.define_class(survey, "gull")
+        decide.review_photo(survey, survey.photos.page(0, 1)[0].id, [])
+        decide.define_class(survey, "skua")
+    held = {row["class"]: row for row in rows(export(flown[0], "--formats") / "boundaries.csv")}
+    assert [held["skua"][key] for key in ("count", "area_m2", "count_per_m2")] == [""] * 3
+    assert held["gull"]["count"] == "0"
+    assert 0 < float(held["gull"]["area_m2"]) < float(held["cow"]["area_m2"])

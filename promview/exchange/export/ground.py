@@ -32,8 +32,8 @@ IN_BOUNDARIES: Columns = {
     "boundary": ("string", "The name that it was given on the map."),
     "first_image": ("string", "The first photo of that flight or visit."),
     "class": ("string", "What was counted."),
-    "count": ("integer", "The dots inside it, with shared ground once."),
-    "area_m2": ("number", "The counted ground inside it."),
+    "count": ("integer", "The dots inside it, with shared ground once. Empty if nobody looked."),
+    "area_m2": ("number", "The ground inside it where this class was counted."),
     "count_per_m2": ("number", "count divided by area_m2."),
     "covered": ("number", "The share of it that is counted ground. Empty among GPS points."),
 }
@@ -120,22 +120,23 @@ class BoundaryTable:
             for held in boundaries.held(survey, sheet, list(map_sheets.patches(survey, sheet)))
         ]
         for number, (sheet, held) in enumerate(found, 1):
-            area = held.area_m2 and float(f"{held.area_m2:.6g}")
             for photo, dots in held.dots.items():
                 self._holders[photo].append((number, dots))
-            self.rows += [
-                {
-                    "number": number,
-                    "boundary": redaction.boundary(held.name),
-                    "first_image": redaction.images[sheet.photos[0].path],
-                    "class": each.name,
-                    "count": held.counts[each.id],
-                    "area_m2": area,
-                    "count_per_m2": _density(held.counts[each.id], area),
-                    "covered": held.covered and round(held.covered, 3),
-                }
-                for each in survey.classes
-            ]
+            for each in survey.classes:
+                count, area, covered = held.of_class(each.id)
+                area = area and float(f"{area:.6g}")
+                self.rows.append(
+                    {
+                        "number": number,
+                        "boundary": redaction.boundary(held.name),
+                        "first_image": redaction.images[sheet.photos[0].path],
+                        "class": each.name,
+                        "count": count,
+                        "area_m2": area,
+                        "count_per_m2": _density(count, area),
+                        "covered": covered and round(covered, 3),
+                    }
+                )
 
     def holding(self, photo: str, dot: Dot) -> str:
         return " ".join(
@@ -152,9 +153,10 @@ def boundary_rows(package: Package) -> Iterable[Row]:
         for number in (dot.get("boundaries") or "").split()
     )
     for row in package.rows(BOUNDARIES):
-        count = counts[str(row["number"]), row["class"]]
+        is_unsought = row["count"] is None and not row["area_m2"] and not row["covered"]
+        count = counts.get((str(row["number"]), row["class"]), None if is_unsought else 0)
         yield row | {"count": count, "count_per_m2": _density(count, row["area_m2"])}
 
 
-def _density(count: int, area: float | None) -> float | None:
-    return float(f"{count / area:.6g}") if area else None
+def _density(count: int | None, area: float | None) -> float | None:
+    return float(f"{count / area:.6g}") if area and count is not None else None

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from promview.documents import folded, one_line, read_text
+from promview.documents import folded, guesses, one_line, read_text
 from promview.errors import PromviewError
 from promview.exchange.labels.dotdotgoose import with_subfolders
 from promview.exchange.labels.geojson_format import maps_in
@@ -91,7 +91,8 @@ def load_labels(
     if not index.names:
         raise PromviewError(f"There are no photos in {folder} for the labels to belong to.")
     read = (file for source in sources for file in _read_source(source, index))
-    files = list({file.path.absolute(): file for file in read}.values())
+    with guesses() as guessed:
+        files = list({file.path.absolute(): file for file in read}.values())
     notes = Notes()
     named = _find_photos(files, index, notes)
     bare = {
@@ -135,7 +136,7 @@ def load_labels(
         for name, colour in file.colours.items()
         if name in spelling
     }
-    sentences = notes.sentences() + [note for file in files for note in file.notes]
+    sentences = notes.sentences() + [note for file in files for note in file.notes] + guessed[:1]
     if unchecked := sum(file.unchecked for file in files):
         first = next(file.path.name for file in files if file.unchecked)
         sentences.append(

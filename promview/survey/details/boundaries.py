@@ -4,7 +4,7 @@ A corner is kept as a place beside its nearest photo. So the log holds no coordi
 boundary stays on its ground when the flight is placed afresh.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from itertools import compress
 
@@ -30,7 +30,23 @@ class Held:
     counts: Counter[str]  # by class id
     area_m2: float | None  # of the counted ground inside it
     covered: float | None  # the share of it that is counted ground; None among points
+    sought: dict[str, float]  # by class id, the share of that ground where it was looked for
     dots: dict[str, set[str] | None] = field(default_factory=dict)  # ids by photo; None for all
+
+    def of_class(self, class_id: str) -> tuple[int | None, float | None, float | None]:
+        """Its count, `area_m2` and `covered`. It has no count where nobody looked for it."""
+        share, count = self.sought.get(class_id, 0), self.counts[class_id]
+        area, covered = self.area_m2 and self.area_m2 * share, self.covered and self.covered * share
+        return count if share or count else None, area or None, covered
+
+
+def sought(survey: Survey, patches: list[Patch], sizes: list[float]) -> dict[str, float]:
+    """`Held.sought`, of ground with so much in each patch."""
+    found = defaultdict[str, float](float)
+    for patch, size in zip(patches, sizes, strict=True):
+        for class_id in survey.summaries.tallies(patch.photo.id) if size else ():
+            found[class_id] += size
+    return {class_id: round(size / sum(sizes), 9) for class_id, size in found.items()}
 
 
 def boundaries(survey: Survey) -> dict[str, Boundary]:
@@ -78,9 +94,12 @@ def held(survey: Survey, sheet: Sheet, patches: list[Patch]) -> list[Held]:
                 dots[patch.photo.id] = None
                 tallies = survey.summaries.tallies(patch.photo.id)
                 counts.update({class_id: tally.count for class_id, tally in tallies.items()})
-        area = sum((shape & patch.own).area for patch in counted)
+        parts = [shape & patch.own for patch in counted]
+        area = sum(part.area for part in parts)
+        sizes = [float(not part.is_empty) if sheet.is_points else part.area for part in parts]
         covered = None if sheet.is_points else min(area / shape.area, 1)
-        found.append(Held(name, outline, counts, area if origin and area else None, covered, dots))
+        area_m2, looked = area if origin and area else None, sought(survey, counted, sizes)
+        found.append(Held(name, outline, counts, area_m2, covered, looked, dots))
     return found
 
 

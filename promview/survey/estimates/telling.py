@@ -1,6 +1,7 @@
 """Answers as people read them, alike in the window and the report."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -27,7 +28,7 @@ _COVERED = {
     Covers.PLOTS: "variation between plots only, and take the dots as they stand",
     Covers.BOTH: "counting error and variation between plots",
 }
-_MARKS = "*†"
+_MARKS = {Covers.BOTH: "*", Covers.PLOTS: "†", Covers.COUNTING: "‡"}  # alike in every table
 _MOST_NAMED = 6
 
 
@@ -104,7 +105,7 @@ class Legend:
         shown = [each for each in answers if each and each.value is not None]
         ranged = [each for each in shown if each.low != each.high]
         kinds = list(dict.fromkeys(each.covers for each in ranged))
-        self._marks = dict(zip(kinds[1:], _MARKS, strict=False))
+        self._marks = {covers: _MARKS[covers] for covers in kinds[1:]}
         self.has_intervals = bool(kinds)
         sentences = [f"The 95% intervals cover {_COVERED[covers]}." for covers in kinds[:1]]
         sentences += [f"{mark} These cover {_COVERED[c]}." for c, mark in self._marks.items()]
@@ -124,7 +125,7 @@ class Legend:
         ):
             sentences.append("One plot cannot show how plots vary.")
         self.text = " ".join(sentences)
-        self.plain = self.text.replace("* These", "Some").replace("† These", "Some")  # for a plot
+        self.plain = re.sub("[*†‡] These", "Some", self.text)  # for a plot
 
     def under(self, answer: Answer | None) -> str:
         """What goes under or beside the value."""

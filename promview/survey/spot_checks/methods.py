@@ -34,8 +34,8 @@ def _design(sample: Sample, checked: int) -> list[str]:
         )
     if again:
         sentences.append(
-            f"A random {again:,} of those were later dotted again with the dots hidden, which "
-            f"changed the counts of {differing:,}."
+            f"Of those, {again:,} chosen at random {'was' if again == 1 else 'were'} later dotted "
+            f"again with the dots hidden, which changed the counts in {differing or 'none'}."
         )
     if blind := checked - shown:
         sentences.append(f"In {counted(blind, 'cell')} the reviewer dotted before seeing any dots.")

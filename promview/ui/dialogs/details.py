@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from promview.documents import guesses
 from promview.survey.details import fields
 from promview.survey.details.fields import PLOT, SITE, STANDARD, VISIT, Values
 from promview.survey.details.folder_names import use_folder_names
@@ -162,12 +163,13 @@ class DetailsDialog(Dialog):
         start = str(self._survey.folder)
         if name := QFileDialog.getOpenFileName(self, "Import details", start, kinds)[0]:
             paths, known = self.paths, fields.all_details(self._survey)
-            task = run_task(
-                self,
-                lambda _: read_sheet(Path(name), paths, known),
-                lambda sheet: self.save(sheet.changes, sheet.text()),
-                self.refuse,
-            )
+
+            def read(_: object) -> tuple[Mapping[str | None, Values], str]:
+                with guesses() as notes:
+                    sheet = read_sheet(Path(name), paths, known)
+                return sheet.changes, " ".join([sheet.text(), *notes[:1]])
+
+            task = run_task(self, read, lambda found: self.save(*found), self.refuse)
             self._progress.follow(task, "Reading the spreadsheet…")
 
 

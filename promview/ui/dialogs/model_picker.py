@@ -21,6 +21,8 @@ from promview.ui.widgets import (
     scrolled,
 )
 
+_LONGEST_TITLE = 48  # letters; a radio button cannot wrap
+
 
 class ModelPicker(FocusGroup):
     def __init__(self, new_survey: bool) -> None:
@@ -91,10 +93,10 @@ class ModelPicker(FocusGroup):
         self._error.say(message, "danger")
 
     def _offer_card(self, choice: Choice, card: Card) -> None:
-        title = f"{card.name}  ·  {', '.join(card.classes[:5])}"
-        if len(card.classes) > 5:
-            title += f" and {len(card.classes) - 5} more"
-        self._offer(choice, title, card.summary, card.cautions)
+        names = ", ".join(card.classes)
+        if len(card.name + names) > _LONGEST_TITLE:
+            names = f"{len(card.classes):,} classes" if card.classes[1:] else "1 class"
+        self._offer(choice, f"{card.name}  ·  {names}", card.summary, card.cautions)
 
     def _offer(
         self, choice: ModelRequest, title: str, summary: str, cautions: tuple[str, ...] = ()

@@ -33,3 +33,4 @@ class PracticeResultDialog(Dialog):
         findings = (label(each, wrap=True) for each in result.findings[1:])
         content: list[Part] = [*findings, table, rule(), label(note, "muted", wrap=True)]
         self.fill(content, [None, button("Close", self.accept, "primary")], gap=14)
+        self.fit(720)

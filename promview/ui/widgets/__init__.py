@@ -1,6 +1,6 @@
 """The theme, and the building blocks of pages and dialogs."""
 
-from promview.ui.widgets.buttons import button, class_chip, swatch
+from promview.ui.widgets.buttons import button, swatch
 from promview.ui.widgets.labels import (
     ElidedLabel,
     TextRole,
@@ -32,7 +32,6 @@ __all__ = [
     "ask_first",
     "button",
     "card",
-    "class_chip",
     "clear",
     "column",
     "escape_mnemonics",

@@ -39,7 +39,7 @@ def make_keyboard_operable(made: QAbstractButton) -> None:
 def button(
     text: str,
     clicked: Callable[[], object] | None = None,
-    role: Literal["plain", "primary", "quiet", "chip", "link"] = "plain",
+    role: Literal["plain", "primary", "quiet", "link"] = "plain",
 ) -> QPushButton:
     made = QPushButton(escape_mnemonics(text))
     made.setProperty("role", role)
@@ -60,11 +60,3 @@ def swatch(colour: str) -> QIcon:
         painter.setBrush(QColor(colour))
         painter.drawEllipse(7, 7, 34, 34)
     return QIcon(picture)
-
-
-def class_chip(name: str, colour: str, key: str = "") -> QPushButton:
-    """A checkable button for one class."""
-    chip = button(f"{key}  {name}" if key else name, role="chip")
-    chip.setIcon(swatch(colour))
-    chip.setCheckable(True)
-    return chip

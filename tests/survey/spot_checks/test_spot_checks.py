@@ -146,7 +146,7 @@ def test_second_looks_measure_what_an_eye_overlooks_and_the_total_allows_for_it(
     assert total.estimate == pytest.approx(96, abs=3) and total.low < 96 < total.high
     words = " ".join(methods(Sample(beach)))
     assert "was 24 cells" in words and "checked 15 (62.5%)" in words
-    assert "A random 2 of those" in words and "counts of 2." in words
+    assert "2 chosen at random were" in words and "counts in 2." in words
 
 
 def test_a_second_look_waits_while_its_first_check_is_undone(beach):

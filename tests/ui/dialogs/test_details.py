@@ -56,3 +56,11 @@ def test_folder_names_and_a_spreadsheet(reviewer, will_pick, tmp_path):
     reviewer.click("Import a spreadsheet…")
     assert "match nothing in the survey: 1 (South)" in reviewer.words()
     assert saved(reviewer) == [{}, {}, {"plot": "North", "frame_area_m2": "0.5"}]
+
+
+def test_a_guess_at_a_spreadsheets_encoding_is_owned_up_to(reviewer, will_pick, tmp_path):
+    (tmp_path / "sites.csv").write_text("image,site\na.jpg,Île Verte\n", encoding="cp1252")
+    will_pick(tmp_path / "sites.csv")
+    reviewer.press("Ctrl+D")
+    reviewer.click("Import a spreadsheet…")
+    assert "If “Île” is misspelt" in reviewer.words()

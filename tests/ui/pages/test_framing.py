@@ -93,3 +93,12 @@ def test_frames_that_were_declined_wait_to_be_asked_for(framer):
     assert framer.page.framing.wanted() is None and not framer.page.frame_panel.isVisible()
     framer.press("Q")
     at(framer, "a.jpg")
+
+
+def test_the_size_can_be_typed_straight_away(framer):
+    framer.type("100 x 50 cm")
+    framer.press("Return")
+    at(framer, "b.jpg")
+    assert list(counted_areas(framer.survey).values()) == [0.5]
+    framer.press("N")
+    at(framer, "c.jpg")

@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 
 from promview.survey.details.fields import set_details
 from promview.survey.files.opening import snapshot
-from promview.survey.review import queue
+from promview.survey.review import decide, queue
 from promview.ui.canvas.pictures import forget_pictures
 
 
@@ -227,3 +227,16 @@ def test_the_live_table_gives_the_surveys_interval_once_something_supports_one(r
     assert [row.interval for row in table.rows] == [None] * 3
     reviewer.press("Shift+Return", "S", "Shift+Return", "S", "Shift+Return")
     reviewer.wait(lambda: [row.interval for row in table.rows] == [(1, 1), (3, 3), (1, 1)])
+
+
+def test_with_many_classes_the_two_tables_take_turns(reviewer):
+    sidebar = reviewer.page.sidebar
+    assert sidebar.photo_counts.isVisible() and sidebar.survey_counts.isVisible()
+    for name in "daisy", "seed clock", "white clover", "knapweed":
+        decide.define_class(reviewer.survey, name)
+    reviewer.wait(lambda: not sidebar.survey_counts.isVisible())
+    reviewer.click("All photos")
+    assert sidebar.survey_counts.isVisible() and not sidebar.photo_counts.isVisible()
+    assert not sidebar.whole.visibleRegion().isEmpty()
+    reviewer.click("This photo")
+    assert sidebar.photo_counts.isVisible()

@@ -1,13 +1,14 @@
 import csv
-import re
 
 import pytest
 from PIL import Image, ImageDraw
 from pypdf import PdfReader
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QScrollArea
 
 from promview.survey.counting.jobs import count_survey
 from promview.survey.files.opening import open_survey
+from promview.survey.review import decide
 from promview.survey.spot_checks import checks, sweep
 
 SEEN = [(80, 60), (200, 160)]
@@ -135,15 +136,15 @@ def test_checking_stops_at_the_named_precision(checker):
         check_the_cell(checker, missed=True)
     assert "The precision is reached" in checker.words()
     assert len(checks.checks(checker.survey)) == 20
-    ((low, high),) = re.findall(r"\npup\n64\n66\n(\d+)–(\d+)", checker.words())
-    assert int(low) < 66 < int(high)
+    pups = checker.page.panel.tables[0].rows[2]
+    assert pups.cells[:2] == ("64", "66") and pups.interval[0] < 66 < pups.interval[1]
 
 
 def test_review_summary_report_and_export_give_one_figure_for_an_interval(checker, tmp_path):
     checker.press("Return", "3")
     while sum(check.status == "done" for check in checks.checks(checker.survey)) < 12:
         check_the_cell(checker, missed=checker.page.session.check.number % 3 == 0)
-    (on_spot_checks,) = re.findall(r"\npup\n\d+\n\d+\n(.+)", checker.words())
+    on_spot_checks = checker.page.panel.tables[0].rows[2].cells[2]
     table = checker.show("review").sidebar.survey_counts
     checker.wait(lambda: table.rows[2].interval)
     summary = checker.show("summary")
@@ -160,3 +161,14 @@ def test_review_summary_report_and_export_give_one_figure_for_an_interval(checke
     exported = f"{float(pups['low']):g}–{float(pups['high']):g}"
     assert table.rows[2].cells[2] == on_spot_checks == on_summary == exported
     assert exported in PdfReader(tmp_path / "out" / "report.pdf").pages[0].extract_text()
+
+
+def test_seven_classes_fit_beside_a_cell_and_a_click_chooses_one(checker):
+    for name in "yellow composite", "seed clock", "white clover", "other flower":
+        decide.define_class(checker.survey, name)
+    checker.press("Return")
+    (table,) = checker.page.panel.tables
+    place = table.row_place(6).center().toPoint()
+    checker.qtbot.mouseClick(table, Qt.MouseButton.LeftButton, pos=place)
+    assert "A click adds: other flower" in checker.words()
+    assert checker.page.panel.findChild(QScrollArea).verticalScrollBar().maximum() == 0

@@ -2,6 +2,7 @@
 
 import pytest
 from PIL import Image
+from PySide6.QtWidgets import QRadioButton
 
 from promview.models.counters.counter import Choice
 from promview.practice.drawing.quadrat import draw_quadrat
@@ -29,3 +30,13 @@ def test_the_wrong_model_is_pointed_out_until_the_right_one_counts(surveyor, qua
     surveyor.click("Count with meadow")
     assert not surveyor.window.workspace.notices.model.isVisible()
     assert "daisy" in {row.name for row in surveyor.page.sidebar.photo_counts.rows}
+
+
+def test_no_models_title_is_cut_off_on_the_start_page(surveyor):
+    titles = surveyor.window.findChildren(QRadioButton)
+    assert titles and all(each.sizeHint().width() <= each.width() for each in titles)
+
+
+def test_the_wait_for_a_fitting_model_is_explained(surveyor, quadrats):
+    surveyor.window.open_path(quadrats, None)
+    surveyor.wait(lambda: "Looking at the photos…" in surveyor.words())

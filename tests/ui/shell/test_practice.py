@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PySide6.QtWidgets import QLabel
 
 from promview.exchange.labels.reading import read_labels
 from promview.models.counters.counter import Choice
@@ -49,7 +50,6 @@ def test_the_hints_lead_from_the_frame_to_a_result(surveyor, drawn, learning):
     surveyor.click("Show the frame")
     panel = surveyor.page.frame_panel
     surveyor.wait(lambda: panel.tool)
-    surveyor.click(panel.size_field)
     surveyor.type("50x50 cm")
     surveyor.click("Accept all that are whole")
 
@@ -83,4 +83,6 @@ def test_the_hints_lead_from_the_frame_to_a_result(surveyor, drawn, learning):
     assert "Your spot checks put daisy at" in surveyor.words()
     surveyor.click("By class…")
     assert all(text in surveyor.words() for text in (*UNKNOWN, "95% interval"))
+    rows = [each for each in surveyor.dialog.findChildren(QLabel) if each.text() in UNKNOWN]
+    assert all(each.height() >= each.sizeHint().height() for each in rows)
     surveyor.click("Close")

@@ -48,7 +48,7 @@ class Naming(QWidget):
         self._pictures_timer = timer(self, 30, self._show_list)
         self.list, self.name = GroupList(), QLineEdit(maxLength=species.LONGEST_NAME)
         self.name.setAccessibleName("Name of this group")
-        self.name.setPlaceholderText("What are these?")
+        self.name.setPlaceholderText("Its name (Enter to type)")
         self._names = QStringListModel(self)
         completer = QCompleter(self._names, self)
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)

@@ -10,6 +10,7 @@ from promview.survey.review.decisions import SurveyClass
 from promview.ui.dialogs.dialog import listing
 from promview.ui.pages.map.scene import Reading
 from promview.ui.widgets import button, column, label, row, swatch
+from promview.wording import number
 
 DOTS, HEAT, REVIEWED, GAPS = LAYERS = "Dots", "Heatmap ρ", "Reviewed ground", "Gaps"
 _MEANINGS = {
@@ -86,10 +87,9 @@ def _item(held: Held, classes: Sequence[SurveyClass]) -> QTreeWidgetItem:
     area = held.area_m2
     item = QTreeWidgetItem([held.name + (f", {area:,.{int(area < 100)}f} m²" if area else "")])
     for each in classes:
-        count = held.counts[each.id]
-        line = QTreeWidgetItem(
-            item, [each.name, f"{count:,}", f"{count / area:.3g}" if area else ""]
-        )
+        count, ground, _ = held.of_class(each.id)
+        density = f"{count / ground:.3g}" if ground and count is not None else ""
+        line = QTreeWidgetItem(item, [each.name, number(count), density])
         line.setIcon(0, swatch(each.colour))
     if held.covered is not None and held.covered < 0.99:
         QTreeWidgetItem(item, [f"{1 - held.covered:.0%} of it has no count"])

@@ -109,6 +109,7 @@ def _scene(survey: Survey, sheet: Sheet) -> Scene | None:
     located = [p for i in lost if (p := survey.photos[i]).latitude is not None and p.has_count]
     degrees = np.array([map_sheets.position(photo) for photo in located]).reshape(-1, 2)
     area = sum(patch.own.area for patch in counted) if origin else 0
+    sizes = [1.0 if sheet.is_points else patch.own.area for patch in counted]
     return Scene(
         sheet,
         patches,
@@ -119,7 +120,9 @@ def _scene(survey: Survey, sheet: Sheet) -> Scene | None:
         [part for patch in patches for part in outlines(patch.reviewed)],
         outlines(map_sheets.gaps(patches)) if len(patches) > 1 else [],
         project(matrix, to_metres(degrees, origin)) if origin else np.zeros((0, 2)),
-        Held("All", Area(()), counts, area or None, None),
+        Held(
+            "All", Area(()), counts, area or None, None, boundaries.sought(survey, counted, sizes)
+        ),
         boundaries.held(survey, sheet, patches),
     )
 

@@ -68,7 +68,13 @@ class FramePanel(QWidget):
             return
         if 0 < len(tool.corners) < 4:
             raise PromviewError("Click all four corners first, or press N to skip this photo.")
+        self.size_field.clearFocus()  # or the next frame's keys would be typed into it
         self.framing.accept(tool.area)
+
+    def begin_size(self, typed: str) -> None:
+        self.size_field.setFocus()
+        self.size_field.selectAll()
+        self.size_field.insert(typed)
 
     def stop(self) -> None:
         self._next.stop()

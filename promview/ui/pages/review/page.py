@@ -3,7 +3,7 @@
 from contextlib import suppress
 from functools import partial
 
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -279,11 +279,29 @@ class ReviewPage(Page):
         self.setFocus()
         self.view.hide_layers(True)
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self._begins_size(event):
+            self.frame_panel.begin_size(event.text())
+        else:
+            super().keyPressEvent(event)
+
+    def _begins_size(self, event: QEvent) -> bool:
+        """Beside a found frame, a digit is the start of its size and no class's key."""
+        if (
+            not isinstance(event, QKeyEvent)
+            or event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        ):
+            return False
+        return self.framing.active and event.text().isdecimal()
+
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
         if not event.isAutoRepeat():
             self.view.hide_layers(False)
 
     def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and self._begins_size(event):
+            event.accept()
+            return True
         # The key's release would go to another window or page.
         if event.type() in (QEvent.Type.WindowDeactivate, QEvent.Type.Hide):
             self.view.hide_layers(False)

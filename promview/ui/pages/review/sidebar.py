@@ -1,5 +1,6 @@
 """The right side of the review page: the region in hand, and the counts as they stand."""
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from promview.photos.quadrats.found import is_cut
@@ -12,7 +13,7 @@ from promview.survey.review.question import ask
 from promview.survey.statuses import RegionStatus
 from promview.survey.store.photo_table import Photo
 from promview.survey.survey import Survey
-from promview.ui.pages.review.counts_table import CountRow, CountsTable
+from promview.ui.counts_table import CountRow, CountsTable
 from promview.ui.pages.review.layers import ANYTHING
 from promview.ui.pages.review.learning_panel import LearningPanel
 from promview.ui.pages.review.live_totals import LiveTotals
@@ -21,6 +22,8 @@ from promview.ui.survey_photos import NO_CLASS
 from promview.ui.widgets import ElidedLabel, button, column, label, row, scrolled
 from promview.ui.widgets.action_buttons import ActionButton, Actions
 from promview.wording import counted
+
+_BESIDE_TABLES = 410  # screen points that all else takes
 
 
 class Sidebar(QWidget):
@@ -34,7 +37,11 @@ class Sidebar(QWidget):
         self.region = RegionPanel(self.confirm, self.unsure, self.skip)
         self.hint = ElidedLabel(role="small")
         self.photo_counts, self.survey_counts = CountsTable("This photo"), CountsTable("All photos")
-        self.photo_counts.class_clicked.connect(editor.pick_class)
+        for table in self.photo_counts, self.survey_counts:
+            table.class_clicked.connect(editor.pick_class)
+        self._other_table = button("All photos", self._switch_table, "link")
+        self._other_table.setToolTip("Show the other counts")
+        self._wants_survey = False  # where there is room for only one table
         self.survey_counts.setToolTip("Its 95% intervals come from spot checks.")
         visits = "Plots were visited more than once. Summary gives each visit’s totals."
         self._visits = label(visits, "small", wrap=True)
@@ -50,18 +57,10 @@ class Sidebar(QWidget):
             (self.edit_class, "review.edit_class"),
         ):
             link.setToolTip(actions[run].toolTip())
-        classes = self.photo_counts, self.hint, row(self.add_class, self.edit_class, None)
-        parts = (
-            self.region,
-            self.look_alikes,
-            self.learning,
-            *classes,
-            self.whole,
-            self.survey_counts,
-        )
-        self.setLayout(
-            column(scrolled(column(*parts, self._visits, self.basis, None, gap=6, margin=12)))
-        )
+        links = row(self.add_class, self.edit_class, None, self._other_table, gap=0)
+        tables = self.photo_counts, self.survey_counts, self.hint, links
+        parts = self.region, self.look_alikes, self.learning, *tables, self.whole, self._visits
+        self.setLayout(column(scrolled(column(*parts, self.basis, None, gap=6, margin=12))))
 
     @property
     def has_dots(self) -> bool:
@@ -84,6 +83,24 @@ class Sidebar(QWidget):
     def stop(self) -> None:
         self._totals.stop()
         self.learning.stop()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange_tables()
+
+    def _switch_table(self) -> None:
+        self._wants_survey = not self._wants_survey
+        self._arrange_tables()
+
+    def _arrange_tables(self) -> None:
+        """Both where they fit, and otherwise one, with a link to the other."""
+        has_totals = not self._totals.reading.repeat_visits
+        fit = 2 * self.photo_counts.maximumHeight() + _BESIDE_TABLES <= self.height()
+        is_switched = has_totals and self._wants_survey and not fit
+        self.photo_counts.setVisible(not is_switched)
+        self.survey_counts.setVisible(is_switched or (has_totals and fit))
+        self._other_table.setVisible(has_totals and not fit)
+        self._other_table.setText("This photo" if is_switched else "All photos")
+        self._visits.setVisible(not has_totals)
 
     def _totals_changed(self) -> None:
         self._show_counts(self._survey.photos[self._navigator.photo])
@@ -132,6 +149,8 @@ class Sidebar(QWidget):
             return heading, f"These are the places where the model is least sure.{here}"
         if self._editor.is_counting():
             return "Counting…", "Doubtful regions are queued here as photos are counted."
+        if is_undecided(self._survey) and not self._survey.classes:
+            return "Looking at the photos…", "If no model knows such scenes, you point at three."
         if not has_model(self._survey):
             by_hand = "To dot by hand, click each object, then mark the photo fully reviewed."
             return "No model has counted", by_hand if self._survey.classes else ""
@@ -171,11 +190,11 @@ class Sidebar(QWidget):
             total, model_total = sums.get(each.id, (None, None))
             overall.append(CountRow(*named, model_total, total, reading.intervals.get(each.id)))
         chosen = self._editor.chosen
-        self.photo_counts.show_rows(here, classes.index(chosen) if chosen else None)
+        position = classes.index(chosen) if chosen else None
+        self.photo_counts.show_rows(here, position)
         self.survey_counts.set_title("Updating…" if survey.stale else _over(survey, classes))
-        self.survey_counts.show_rows(overall)
-        self.survey_counts.setVisible(not reading.repeat_visits)
-        self._visits.setVisible(reading.repeat_visits)
+        self.survey_counts.show_rows(overall, position)
+        self._arrange_tables()
 
 
 def _over(survey: Survey, classes: list[SurveyClass]) -> str:

@@ -1,9 +1,7 @@
 """The right side of the spot-check page: the step in hand, the aim and the totals so far."""
 
-from collections import Counter
-
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QGridLayout, QProgressBar, QPushButton, QWidget
+from PySide6.QtWidgets import QComboBox, QProgressBar, QWidget
 
 from promview import wording
 from promview.confidence.sampling.estimate import FEWEST_FOR_INTERVAL
@@ -13,9 +11,9 @@ from promview.survey.spot_checks import checks
 from promview.survey.spot_checks.checks import Aim
 from promview.survey.spot_checks.session import SpotCheckSession
 from promview.survey.survey import Survey
+from promview.ui.counts_table import CountRow, CountsTable
 from promview.ui.widgets import (
     ElidedLabel,
-    class_chip,
     clear,
     column,
     escape_mnemonics,
@@ -46,9 +44,8 @@ class SpotCheckPanel(QWidget):
         )
         self.aim_class, self.aim_precision = QComboBox(), QComboBox()
         self.bar, self.outlook = QProgressBar(), label(wrap=True)
-        self._chips: list[QPushButton] = []
-        self._chip_grid, self._totals = QGridLayout(), QGridLayout()
-        self._shown: list[Total] = []
+        self.tables: list[CountsTable] = []
+        self._totals, self._adds = column(gap=6), ElidedLabel(role="small")
         for box, name in (self.aim_class, "Class to aim for"), (self.aim_precision, "Precision"):
             box.setAccessibleName(name)
             box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -56,17 +53,14 @@ class SpotCheckPanel(QWidget):
         self.aim_class.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
-        self._chip_grid.setSpacing(6)
-        self._totals.setColumnStretch(0, 1)
-        self._totals.setHorizontalSpacing(12)
         about = QWidget()
         about.setLayout(column(self.step, self.heading, self.detail, None, gap=3))
         about.setMinimumHeight(128)
         aim = row(self.aim_class, label("within"), self.aim_precision)
         aim.setStretch(0, 1)
-        work = about, self.go_on, row(self.take, self.skip), 2, self._chip_grid
+        work = about, self.go_on, row(self.take, self.skip), self._adds
         standing = label("Precision wanted", "heading"), aim, 2, self.bar, self.outlook, self.back
-        parts = *work, 4, rule(), 4, *standing, 4, rule(), 4, self._totals, None
+        parts = *work, rule(), *standing, 4, self._totals, None
         self.setLayout(column(scrolled(column(*parts, gap=6, margin=12))))
 
     def refresh(self) -> None:
@@ -83,7 +77,8 @@ class SpotCheckPanel(QWidget):
         self.skip.setEnabled(session.has_check)
         self.back.setVisible(session.has_skipped)
         self.back.setEnabled(session.has_skipped)
-        self._show_chips()
+        adds = session.check and session.chosen
+        self._adds.setText(f"A click adds: {adds.name}" if adds else "")
         self._show_progress(progress)
         self._show_totals(session.reading.totals if session.reading else [])
 
@@ -164,22 +159,6 @@ class SpotCheckPanel(QWidget):
         )
         return step, "How far off are the totals?", detail, "Start"
 
-    def _show_chips(self) -> None:
-        classes, session = self._survey.classes, self._session
-        if [chip.property("shows") for chip in self._chips] != [repr(each) for each in classes]:
-            clear(self._chip_grid)
-            self._chips = [class_chip(each.name, each.colour, each.key) for each in classes]
-            for position, (chip, each) in enumerate(zip(self._chips, classes, strict=True)):
-                chip.setProperty("shows", repr(each))
-                chip.setMinimumWidth(60)
-                chip.clicked.connect(lambda _, position=position: session.pick_class(position))
-                self._chip_grid.addWidget(chip, *divmod(position, 2))
-        dotted = Counter(spot.answer for spot in session.work.spots)
-        for chip, each in zip(self._chips, classes, strict=True):
-            tally = f"  ×{dotted[each.id]}" if dotted[each.id] else ""
-            chip.setText(escape_mnemonics(f"{each.key}  {each.name}{tally}".strip()))
-            chip.setChecked(each == session.chosen)
-
     def _show_progress(self, progress: AimProgress | None) -> None:
         for box in self.aim_class, self.aim_precision:
             box.setEnabled(progress is not None)
@@ -231,21 +210,24 @@ class SpotCheckPanel(QWidget):
         self._session.set_aim(Aim(self.aim_class.currentData(), self.aim_precision.currentData()))
 
     def _show_totals(self, totals: list[Total]) -> None:
-        if totals == self._shown:
-            return
-        self._shown = totals
-        clear(self._totals)
-        lines = [
-            [label("Totals", "heading"), *(label(t, "muted") for t in ("Dots", "Estimate", "95%"))]
-        ]
-        for total in totals:
-            name = f"{total.class_name}, {total.visit}" if total.visit else total.class_name
-            dots, ends = (
-                label(f"{total.count:,}", "muted"),
-                label(wording.interval(total.low, total.high)),
-            )
-            lines.append([ElidedLabel(name), dots, label(wording.number(total.estimate)), ends])
-        for line, cells in enumerate(lines):
-            self._totals.addWidget(cells[0], line, 0)
-            for place, cell in enumerate(cells[1:], 1):
-                self._totals.addWidget(cell, line, place, Qt.AlignmentFlag.AlignRight)
+        """A table for each visit. Its rows also choose the class to add."""
+        classes, chosen = self._survey.classes, self._session.chosen
+        visits = list(dict.fromkeys(total.visit for total in totals)) or [""]
+        if len(visits) != len(self.tables):
+            clear(self._totals)
+            self.tables = [CountsTable("Totals", ("Dots", "Estimate")) for _ in visits]
+            for table in self.tables:
+                table.class_clicked.connect(self._session.pick_class)
+                self._totals.addWidget(table)
+        figures = {(t.visit, t.class_id): (t.count, t.estimate, _ends(t)) for t in totals}
+        for table, visit in zip(self.tables, visits, strict=True):
+            rows = [
+                CountRow(c.name, c.colour, c.key, *figures.get((visit, c.id), (None, None, None)))
+                for c in classes
+            ]
+            table.set_title(visit or "Totals")
+            table.show_rows(rows, classes.index(chosen) if chosen in classes else None)
+
+
+def _ends(total: Total) -> tuple[float, float] | None:
+    return None if total.low is None or total.high is None else (total.low, total.high)

@@ -4,16 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from promview.ui.canvas.dots import draw_dot
 from promview.ui.widgets.theme import colours
 from promview.wording import interval, number
 
-LINE = 25  # screen points
-HEADINGS = ("Model", "Count", "95%")
-MIN_WIDTH = 44
+LINE = 23  # screen points
+MIN_WIDTH = 36
 LEFT = Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 
@@ -23,8 +22,8 @@ class CountRow:
     name: str
     colour: str
     key: str
-    model: int | None  # None where the photo is not counted
-    count: int | None
+    model: int | None  # the figure that `count` improves on; None where nothing is counted
+    count: float | None
     interval: tuple[float, float] | None = None
 
     @property
@@ -37,12 +36,13 @@ class CountsTable(QWidget):
 
     class_clicked = Signal(int)
 
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, figures: tuple[str, str] = ("Model", "Count")) -> None:
         super().__init__()
         self.rows: Sequence[CountRow] = ()
-        self._title = title
+        self._title, self._headings = title, (*figures, "95%")
         self._chosen: int | None = None
         self.setAccessibleName(title)
+        self.setFixedHeight(LINE + 3)
 
     def set_title(self, title: str) -> None:
         if title != self._title:
@@ -68,7 +68,7 @@ class CountsTable(QWidget):
         theme, measure = colours(), self.fontMetrics()
         bold = QFont(self.font())
         bold.setWeight(QFont.Weight.DemiBold)
-        columns = zip(HEADINGS, *(row.cells for row in self.rows), strict=True)
+        columns = zip(self._headings, *(row.cells for row in self.rows), strict=True)
         widths = [
             max(MIN_WIDTH, max(map(measure.horizontalAdvance, texts)) + 12) for texts in columns
         ]
@@ -80,8 +80,10 @@ class CountsTable(QWidget):
                 painter.setPen(QColor(theme.text if strong else theme.muted))
                 painter.drawText(room, align, text)
 
-            write(QRectF(0, 0, self.width(), LINE), LEFT, self._title, True)
-            for end, heading in zip(ends, HEADINGS, strict=True):
+            shorten = Qt.TextElideMode.ElideRight
+            title = QFontMetrics(bold).elidedText(self._title, shorten, ends[0] - widths[0] + 6)
+            write(QRectF(0, 0, self.width(), LINE), LEFT, title, True)
+            for end, heading in zip(ends, self._headings, strict=True):
                 write(QRectF(0, 0, end, LINE), RIGHT, heading, False)
             painter.fillRect(0, LINE, self.width(), 1, QColor(theme.border))
             for position, row in enumerate(self.rows):
@@ -94,7 +96,7 @@ class CountsTable(QWidget):
                 space = ends[0] - widths[0] - 22
                 painter.setFont(self.font())
                 painter.setPen(QColor(theme.text))
-                name = measure.elidedText(row.name, Qt.TextElideMode.ElideRight, space)
+                name = measure.elidedText(row.name, shorten, space)
                 painter.drawText(room.adjusted(28, 0, 0, 0), LEFT, name)
                 for place, (end, text) in enumerate(zip(ends, row.cells, strict=True)):
                     write(QRectF(0, room.top(), end, LINE), RIGHT, text, place == 1)
