@@ -24,6 +24,7 @@ from promview.survey.files.opening import create_survey
 
 PHONE, AERIAL = (4032, 3024), (5760, 3840)
 VGG_INPUT = (1024, 768)
+torch.cpu._is_avx512_bf16_supported = lambda: False  # float32, as on most laptops
 
 
 @functools.cache

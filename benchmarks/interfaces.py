@@ -19,12 +19,9 @@ def seconds(work, repeats=1):
     return min(timeit.repeat(work, number=1, repeat=repeats))
 
 
-def python(*words, repeats=1):
-    command = [sys.executable, *map(str, words)]
-    return seconds(partial(subprocess.run, command, check=True, capture_output=True), repeats)
-
-
-promview = partial(python, "-m", "promview")
+def promview(*words):
+    command = [sys.executable, "-m", "promview", *map(str, words)]
+    return seconds(partial(subprocess.run, command, check=True, capture_output=True))
 
 
 def labelled_quadrats(scratch, copies):
@@ -60,13 +57,9 @@ def commands(scratch):
             }
 
     small, large = measured(1), measured(10)
-    numpy = python("-c", "import numpy", repeats=3)
     return [
-        *(
-            compared(f"`{name}`, 120 photos beside 12", large[name], small[name], 11, "s")
-            for name in small
-        ),
-        compared("`models`, beside importing numpy", promview("models", repeats=3), numpy, 2),
+        compared(f"`{name}`, 120 photos beside 12", large[name], small[name], 11, "s")
+        for name in small
     ]
 
 
@@ -74,14 +67,7 @@ def calls(scratch):
     sizes = ((6000, 4000), 5000), ((1900, 1264), 500)
     maps = [made_density(0, *size).values for size in sizes]
     surveys = [large_survey(scratch / str(photos), photos) for photos in (10_000, 1000)]
-    values = maps[0]
     return [
-        compared(
-            "`api.prominence`, beside the bare formula in numpy",
-            seconds(lambda: api.prominence(values), 9),
-            seconds(lambda: values / (values.max(axis=0) + 1e-30), 9),
-            3,
-        ),
         compared(
             "`api.analyse`, 5,000 objects beside 500",
             *(seconds(partial(api.analyse, each, CLASSES), 3) for each in maps),

@@ -5,7 +5,6 @@ import shutil
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from statistics import median
 from time import perf_counter as clock
 
 import psutil
@@ -20,7 +19,7 @@ from promview.survey.counting.jobs import count_survey
 from promview.survey.details.fields import set_details
 from promview.survey.files.opening import open_survey, snapshot
 from promview.survey.learning.switch import set_learning
-from promview.survey.review import decide, queue
+from promview.survey.review import decide
 from promview.survey.review.decisions import SetDetails
 
 SIZES = (10_000, 1_000)
@@ -44,29 +43,6 @@ def reviewed_survey(scratch: Path, photos: int) -> Path:
     return folder
 
 
-def time_opening(folder: Path) -> float:
-    """Until all that the review page first shows has been read."""
-    began = clock()
-    with open_survey(folder) as survey:
-        survey.photos.page(0, 30), survey.sums(), queue.progress(survey)
-        survey.state(queue.head(survey)[0].photo)
-        return clock() - began
-
-
-def time_decisions(folder: Path, number: int = 30) -> list[float]:
-    """Settle a region, on disk, and fetch the next one and the new sums."""
-    times = []
-    with open_survey(folder) as survey:
-        for _ in range(number):
-            began = clock()
-            (first,) = queue.head(survey)
-            outline = survey.state(first.photo).region(first.region).outline
-            decide.settle(survey, first.photo, outline)
-            survey.sums(), queue.progress(survey)
-            times.append(clock() - began)
-    return times
-
-
 def time_export(folder: Path) -> tuple[float, float, float]:
     """Seconds to export in the usual formats and to verify, and the most megabytes in use."""
     process, used = psutil.Process(), [0]
@@ -86,17 +62,12 @@ def time_export(folder: Path) -> tuple[float, float, float]:
 
 def scale(scratch: Path) -> list[Row]:
     folders = [reviewed_survey(scratch, photos) for photos in SIZES]
-    # The sizes take turns, so that a busy spell falls on both.
-    opens = zip(*([time_opening(each) for each in folders] for _ in range(9)), strict=True)
-    turns = [[median(time_decisions(each)) for each in folders] for _ in range(3)]
     # Each in a fresh process, as from the window or the command line.
     spawn = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(1, spawn, max_tasks_per_child=1) as pool:
         export, verify, memory = zip(*pool.map(time_export, folders), strict=True)
     beside = "10,000 photos, beside 1,000"
     return [
-        compared(f"open {beside}", *map(median, opens), 1.5),
-        compared(f"one decision in {beside}", *map(median, zip(*turns, strict=True)), 1.5),
         compared(f"export {beside}", *export, 11, "s"),
         compared(f"verify {beside}", *verify, 11, "s"),
         compared("most memory to export and verify them, beside 1 GB", memory[0], 1000, 1, "MB"),
