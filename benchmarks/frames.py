@@ -3,6 +3,9 @@
     python benchmarks/frames.py ../shared/data [--fit]
 
 Fitting and measuring share no seed and no photo.
+
+Composed frames lie on real swards and ground, turned, tilted by up to 30°, among tapes and shadows,
+and up to about half under leaves. A proposal is right if it overlaps the true inner edge by 95%.
 """
 
 import argparse

@@ -3,6 +3,8 @@
     python benchmarks/learning.py ../shared/data [PART ...] [--tuning]
 
 `--tuning` uses the `calibration` and `train` photos in place of `test` and `score`.
+
+Each dot or empty region that the reviewer is shown is one answer.
 """
 
 import argparse

@@ -4,6 +4,8 @@
 
 DATA holds bird-tiles/, seals/ and thermal/. A scripted reviewer answers from the labels. Nothing
 is learnt here; spot_check_learning.py has that. `--work DIR` keeps the counted surveys for reuse.
+
+DISCount gets draws of its own for each class, while the app's one set serves them all.
 """
 
 import argparse

@@ -3,6 +3,8 @@
     python benchmarks/subjects.py ../shared/data [--cases CASE ...] [--pictures DIR]
 
 The first run trains a finder for each fold into build/, which takes about an hour.
+
+The fruits and cows are one fold, and the rest the other.
 """
 
 import argparse

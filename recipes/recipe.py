@@ -1,4 +1,9 @@
-"""What the recipes for the bundled models share: their options, and the run of training."""
+"""What the recipes for the bundled models share: their options, and the run of training.
+
+An interrupted run goes on from its checkpoint. Training is timed, not counted in steps, so no two
+builds are the same. `drone-thermal` ends with a run of `--start` and `--blend`, and `meadow` is a
+mean of checkpoints along its last run.
+"""
 
 import argparse
 from collections.abc import Callable

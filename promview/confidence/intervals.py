@@ -3,6 +3,13 @@
 An error is measured in units of the count's own open doubt. Checked counts then say how many such
 units cover 95 in 100, for each class and each band of predicted count. A model's own rules must
 hold in scenes that it never saw, so they come from many scenes, and allow for the worst.
+
+The bands are 0, 1 or 2, and 3 or more, so that many empty rows cannot hide poor coverage of crowded
+ones. A band with too few checks borrows from the others, and is never tighter than its own worst
+check. The doubt has three parts: mass that the dots do not account for, until its regions are
+settled; error shared by a whole photo, until its dots are confirmed; and objects missed without a
+trace, until it is fully reviewed. The last two keep a photo that is far larger than any check from
+getting too tight an interval.
 """
 
 import math

@@ -1,4 +1,7 @@
-"""The paper's open questions: does ρ locate wrong classes, and what is contested mass made of?"""
+"""The paper's open questions: does ρ locate wrong classes, and what is contested mass made of?
+
+An object is taken to fill the ellipse inside its box.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

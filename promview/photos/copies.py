@@ -2,6 +2,10 @@
 
 A fixed camera's photos of an empty scene differ no more than two encodings of one do, so two files
 must also look as if one was made from the other.
+
+So their times and places must not differ, and their names must differ in more than a number. They
+must differ in format, size or JPEG quality, or one be named as a copy. At up to 2,048 pixels
+across, no square of 8 pixels may differ by more than 10 grey levels.
 """
 
 import re

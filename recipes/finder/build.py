@@ -2,6 +2,9 @@
 
 It trains on composed subjects and the bundled models' data, and then on the other subjects too.
 An interrupted run goes on from its checkpoint.
+
+It takes about an hour on one core, 16 GB of memory and 10 GB of disk, and needs the Noto Color
+Emoji font. It never trains on `cars`.
 """
 
 import argparse

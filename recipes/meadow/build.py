@@ -1,4 +1,8 @@
-"""Build the `meadow` model from flower photos and their model-labelled dots."""
+"""Build the `meadow` model from flower photos and their model-labelled dots.
+
+It learns from real photos, recoloured copies of them, and composed quadrats. The naming rule's
+numbers were set on the calibration photos and the unscored half of the unknown plants.
+"""
 
 import sys
 import tempfile

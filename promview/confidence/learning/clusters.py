@@ -1,4 +1,7 @@
-"""Sorting objects into groups of look-alikes, with no examples and no number of kinds given."""
+"""Sorting objects into groups of look-alikes, with no examples and no number of kinds given.
+
+Ward's clustering makes too many groups, and those with no gap between them are then merged.
+"""
 
 from itertools import combinations
 

@@ -2,6 +2,8 @@
 
 The network has met few real species besides its own, so it is sure of too much. The backbone has
 met many, and says how like the known heads a flower is.
+
+A name needs both to agree, and more so where the photo has no clear head of that class.
 """
 
 from dataclasses import dataclass, replace

@@ -3,6 +3,10 @@
 One photo of bulls can pass for one of pups, so a sample of photos is read, and each stretch of the
 survey gets the scale that its photos agree on. A new stretch, such as a flight at another height,
 begins only where the evidence outweighs a price for changing (Viterbi's algorithm).
+
+A patch of each sampled photo is shown to the model at zooms a third of an octave apart. The right
+zoom is where it is surest of objects that have their classes' usual sizes. A taught model instead
+compares the sizes that it sees with those that it was taught.
 """
 
 import logging

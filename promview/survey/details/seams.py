@@ -2,6 +2,9 @@
 
 Anything that stands above the ground leans away from each camera, so at a seam it may fall on the
 own ground of both photos, or of neither.
+
+Two dots are one object if their rays pass within half an object of each other, at a likely height.
+Where a photo's edge cuts an object that it has no dot for, a neighbour's dot counts.
 """
 
 import zlib

@@ -1,4 +1,8 @@
-"""What the backbone made of places in a photo, and which places are worth its time."""
+"""What the backbone made of places in a photo, and which places are worth its time.
+
+Counting describes a photo's most doubtful candidates, and the rest follow when learning needs them.
+Descriptions are stored, since another processor rounds them differently.
+"""
 
 import zlib
 from collections.abc import Iterator
