@@ -7,7 +7,7 @@ import pytest
 from promview import api
 from promview.survey.review import decide
 
-PAGE = Path(__file__).parents[1] / "docs" / "api.md"
+PAGE = Path(__file__).parents[1] / "docs" / "commands.md"
 
 
 def test_the_documented_examples_give_what_they_show(survey, plots, monkeypatch):

@@ -28,7 +28,7 @@ def evaluate(
     progress: Callable[[int, int], None] = lambda done, total: None,
     answers: int | None = None,
 ) -> dict[str, Any]:
-    """The measures, as plain JSON; docs/evaluation.md defines them.
+    """The measures, as plain JSON; docs/commands.md defines them.
 
     Photos that cannot be counted are left out and listed under `failed`. `progress` is told how
     many photos are done, and of how many. A scripted reviewer first gives up to `answers`.
