@@ -130,6 +130,11 @@ ACTIONS = (
     Action("View", "Zoom out", "spot_checks.zoom_out", ("-",), repeats=True),
     Action("View", "Whole cell", "spot_checks.fit", ("Z",)),
 
+    Action("View", "Open the middle of the view in its photo", "map.open_middle", ("O",)),
+    Action("View", "Zoom in", "map.zoom 1", ("+", "="), repeats=True),
+    Action("View", "Zoom out", "map.zoom -1", ("-",), repeats=True),
+    Action("View", "Whole map", "map.fit", ("Z",)),
+
     Action("Learning", "Add a class by pointing", "controller.point", ("Ctrl+N",)),
     Action("Learning", "Change or drop the chosen class…", "review.edit_class", ("F2",), when="has_class"),
     Action("Learning", "Drop the model’s classes and point afresh", "controller.start_again", when="has_run"),
@@ -154,6 +159,7 @@ ACTIONS = (
     Action("Survey", "What is left out…", "dialogs.left_out"),
     Action("Survey", "Count shared ground once", "dialogs.switch_sharing", ticked="is_shared_once"),
     Action("Survey", "Draw a boundary", "map.draw_boundary", ("B",)),
+    Action("Survey", "Add a corner in the middle of the view", "map.add_corner", ("A",), when="is_drawing"),
     Action("Survey", "Close the boundary", "map.finish", ENTER, when="is_drawing"),
     Action("Survey", "Give up the boundary", "map.give_up", ("Esc",), when="is_drawing"),
     Action("Survey", "Details: reviewer, sites, plots, areas…", "dialogs.details", ("Ctrl+D",), divided=True),
@@ -181,6 +187,7 @@ GESTURES = (
     Gesture("spot_checks", "Remove a dot", "Right click"),
     Gesture("spot_checks", "Move the crosshair; with Shift, faster", "Arrows"),
     Gesture("map", "Open a place in its photo", "Click"),
+    Gesture("map", "Move the map; with Shift, finely", "Arrows"),
     Gesture("summary", "Copy the table", "Ctrl+C"),
     Gesture("summary", "Go to a class, and plot it", "1, 2, 3…"),
 )

@@ -73,12 +73,14 @@ class Controller(QObject):
     page_wanted = Signal(str)
     said = Signal(str)
     banner_made = Signal(object, bool)  # a page's Banner, and whether it is a prompt
+    placing_changed = Signal()
     actions_outdated = Signal()  # what the menus should offer has changed
 
     def __init__(self, survey: Survey, actions: Actions) -> None:
         super().__init__()
         self.survey, self.actions = survey, actions
         self.photo: str | None = None  # the one on the review page
+        self.is_placing = False  # photos may yet turn out to share ground
         self.version = 0  # rises with every change, ahead of `changed`
         self.counting = CountingDriver(survey)
         self.counting.progressed.connect(self._keep_polling)
@@ -129,6 +131,10 @@ class Controller(QObject):
 
     def show_page(self, name: str) -> None:
         self.page_wanted.emit(name)
+
+    def note_placing(self, is_placing: bool) -> None:
+        self.is_placing = is_placing
+        self.placing_changed.emit()
 
     def say(self, text: str) -> None:
         """A passing word at the foot of the window."""

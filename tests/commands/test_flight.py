@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 from drawn_flight import ORIGIN, colony, fly
+from pypdf import PdfReader
 
 from promview import api
 from promview.cli import main
@@ -112,3 +113,23 @@ def test_a_boundary_has_no_count_of_a_class_that_nobody_looked_for(flown):
     assert [held["skua"][key] for key in ("count", "area_m2", "count_per_m2")] == [""] * 3
     assert held["gull"]["count"] == "0"
     assert 0 < float(held["gull"]["area_m2"]) < float(held["cow"]["area_m2"])
+
+
+def test_the_methods_take_shared_ground_once(flown):
+    with open_survey(flown[0].folder) as survey:
+        decide.review_photo(survey, survey.photos.page(0, 1)[0].id, [(200, 160, "cow")])
+    out = export(flown[0])
+    said = " ".join(" ".join(p.extract_text() for p in PdfReader(out / "report.pdf").pages).split())
+    whole = [row for row in rows(out / "totals.csv") if row["grouping"] == "survey"]
+    assert f"The counted ground was {float(whole[0]['area_m2']):,.0f} m²." in said
+    assert f"confirmed 1 of the {sum(int(row['count']) for row in whole)} dots" in said
+
+
+def test_two_photos_that_overlap_do_not_make_a_survey_one_plot(blank_plots):
+    fly(blank_plots, lines=1, along=2)
+    for name in "abc":
+        blank_plots.photo(f"{name}.jpg", [(100 + ord(name), 100, "cow")])
+    count(blank_plots, "--survey", blank_plots.folder / "survey.promview", "--no-learning")
+    out = export(blank_plots, "--formats")
+    assert sum(bool(row["flight"]) for row in rows(out / "photos.csv")) == 2
+    assert rows(out / "totals.csv")[0]["plots"] == "4"

@@ -6,7 +6,7 @@ import pytest
 from drawn_flight import METRES, SIZE, Flight, ground
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import Image, ImageOps
 
 from promview.photos.finding import find_photos
 from promview.photos.georeference import read_georeference
@@ -154,3 +154,16 @@ def test_metres_agree_with_the_ellipsoid(longitude, latitude):
     assert to_metres(np.array([[east, north]]), (longitude, latitude))[0] == pytest.approx(
         [300, 400]
     )
+
+
+def test_a_photo_that_is_merely_named_between_two_pairs_is_no_gap(tmp_path):
+    for seed, names in enumerate([("1", "5"), ("3", "7")]):
+        Flight(tmp_path, lines=1, along=2, seed=seed, prefix="x")
+        for number, name in enumerate(names):
+            with Image.open(taken := tmp_path / f"x{number}.jpg") as photo:
+                (ImageOps.mirror(photo) if seed else photo).save(tmp_path / f"{name}.jpg")
+            taken.unlink()
+    for name in "0246":
+        Image.new("RGB", (400, 320), (90, int(name), 40)).save(tmp_path / f"{name}.jpg")
+    placed = flights.place(shots_in(tmp_path))
+    assert sorted(map(sorted, placed.flights)) == [[1, 5], [3, 7]] and not placed.unplaced

@@ -115,8 +115,8 @@ def estimate(
 
     def least(values: Floats) -> Floats:
         """[K] over the classes that each sum takes in."""
-        used = np.abs(sums.weights).reshape(-1, *sums.weights.shape[-2:]).any(axis=0)
-        return np.asarray(np.where(used, values[:, None], values.max()).min(axis=0))
+        used, most = np.array(sums.weights, ndmin=3).any(axis=0), values.max(initial=0)
+        return np.asarray(np.where(used, values[:, None], most).min(axis=0, initial=most))
 
     taken = sums.each(np.ones_like(checks.terms), checks.photo, 1) > 0
     answered = taken & (sums.each(1.0 * ~checks.answered, checks.photo, 1) == 0)

@@ -44,8 +44,9 @@ def check_methods(findings: Findings, where: str, text: str) -> None:
     """The figures in the methods paragraph."""
     total, claims = findings.total, [f"in {findings.photos:,} photo"]
     if findings.reviewers:
+        checked, dots = findings.checked()
         claims += [
-            f"confirmed {total('confirmed'):,} of the {total('count'):,} dot",
+            f"confirmed {checked:,} of the {dots:,} dot",
             f"adding {total('added'):,}, removing {total('removed'):,} and",
         ]
     for claim in claims:

@@ -54,7 +54,7 @@ def place(shots: Sequence[Shot], progress: Callable[[int], object] = lambda read
     poses = {index: pose for flight in placed.flights for index, pose in flight.items()}
     still = {i for pair, link in matcher.links.items() if link.is_still for i in pair}
     retaken = {i for pair, link in _near_by_gps(matcher).items() if link.is_sure for i in pair}
-    lost = {i for one in laid for i in one.photos} | _should_overlap(shots, poses, matcher)
+    lost = {i for one in laid for i in one.photos} | _should_overlap(shots, placed.flights, matcher)
     placed.unplaced = sorted(lost - poses.keys() - still)
     placed.repeated = sorted((still | (retaken - lost)) - poses.keys())
     return placed
@@ -120,9 +120,13 @@ def origins(shots: Sequence[Shot], side: float = _ONE_PLANE) -> dict[int, Point]
     return {i: first.setdefault(a, at) for (i, at), a in zip(located.items(), area, strict=True)}
 
 
-def _should_overlap(shots: Sequence[Shot], poses: dict[int, Pose], matcher: Matcher) -> set[int]:
+def _should_overlap(
+    shots: Sequence[Shot], flights: list[dict[int, Pose]], matcher: Matcher
+) -> set[int]:
     """By GPS: a drone's photos close to another, and any photo amid a flight. Without GPS: those
-    taken between two that were placed, and any at all where nearly all were."""
+    taken amid a run of overlapping photos, and any at all where nearly all were placed."""
+    poses = {index: pose for flight in flights for index, pose in flight.items()}
+    own = {index: number for number, flight in enumerate(flights) for index in flight}
     places, found = metres(shots), set[int]()
     lengths = [pose.pixel * max(pose.size) for pose in poses.values() if pose.origin]
     usual = float(np.median(lengths)) if lengths else _USUAL_LENGTH
@@ -138,7 +142,9 @@ def _should_overlap(shots: Sequence[Shot], poses: dict[int, Pose], matcher: Matc
                 found.add(index)
     nearly_all = len(poses) >= 0.75 * len(shots)
     for index in range(len(shots)):
-        between = index - 1 in poses and index + 1 in poses
+        before, after = own.get(index - 1), own.get(index + 1)
+        runs = before in (after, own.get(index - 2)) or after == own.get(index + 2)
+        between = before is not None and after is not None and runs
         if (nearly_all or between) and not (lengths and shots[index].position):
             found.add(index)
     return found

@@ -3,6 +3,7 @@
 Nothing here needs the survey's file, so an export's tables can stand in for it.
 """
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -78,12 +79,12 @@ class Grouped:
         self.group = numbered(each, self.groups)  # [P]
         self.counted = np.array([photo.has_count for photo in counts.photos], bool)  # [P]
         # A photo with no plot's name is a plot of its own, but a flight is no sample of its site.
-        flown = {(photo.place.site, photo.place.round) for photo in counts.photos if photo.flight}
+        flown = _flown(counts.photos)
 
         def plot(photo: PlacedPhoto) -> tuple[str, ...]:
             place = photo.place
             alone = not (place.plot or (place.site, place.round) in flown)
-            return place.site, place.plot, photo.id * alone
+            return place.site, place.plot, (photo.flight or photo.id) * alone
 
         plots = [
             (group, plot(photo))
@@ -116,6 +117,15 @@ class Grouped:
     def by_plot(self, values: Floats | Bools) -> Floats:
         """[N, K] from the same."""
         return add_up(values[self.counted], self._plot, len(self.plot_group))
+
+
+def _flown(photos: Sequence[PlacedPhoto]) -> set[tuple[str, int]]:
+    """The sites and rounds whose photos are mostly of flights. Two that overlap are no flight."""
+    sizes, lead = Counter(photo.flight for photo in photos), Counter[tuple[str, int]]()
+    for photo in photos:
+        is_flown = photo.flight and sizes[photo.flight] != 2
+        lead[photo.place.site, photo.place.round] += 1 if is_flown else -1
+    return set(+lead)
 
 
 def group_of(grouping: str, photo: PlacedPhoto) -> str:

@@ -49,6 +49,7 @@ class SpotCheckSession:
         self.work = Work()
         self.reading: Reading | None = None
         self.drawing = False  # a cell has been asked for
+        self.is_placing = False  # so a photo's own ground, and with it its checks, may yet change
         self.swept: float | None = None  # the share done, while the backbone sweeps
         self._marked: int | None = None
         self._chosen: str | None = None
@@ -59,6 +60,8 @@ class SpotCheckSession:
         self.work = checks.work(self._survey, check) if check else Work()
         if check != self.check or self._marked not in self.shown:
             self._marked = None
+        if self.check and not (check or self.drawing or checks.applies(self._survey, self.check)):
+            self.said.emit("That photo’s counted ground has changed, so its checks start afresh.")
         self.check = check
         if not self.drawing and self._revision != (now := revision(self._survey)):
             self._revision = now

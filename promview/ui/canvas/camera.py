@@ -27,7 +27,7 @@ class Camera:
         fitting = View.showing(self.photo, view.width, view.height).scale
         least, most = min(fitting * FARTHEST, view.scale), max(CLOSEST, fitting, view.scale)
         scale = min(max(view.scale * factor, least), most)
-        middle, kept = view.to_photo(QPointF(view.width, view.height) / 2), view.scale / scale
+        middle, kept = view.middle, view.scale / scale
         x, y = about or middle
         self._centre_on(view, (x + (middle[0] - x) * kept, y + (middle[1] - y) * kept), scale)
 

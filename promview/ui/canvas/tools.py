@@ -43,6 +43,13 @@ class Tool:
     def draw(self, painter: QPainter, view: View) -> None:
         pass
 
+    def draw_sight(self, painter: QPainter, view: View) -> None:
+        """Where a key would click."""
+        if self.aiming:
+            painter.save()
+            Target(view.middle).draw(painter, view)
+            painter.restore()
+
 
 class DragTool(Tool):
     """Anything made by one drag."""
@@ -122,10 +129,7 @@ class ExampleTool(RulerTool):
 
     def draw(self, painter: QPainter, view: View) -> None:
         super().draw(painter, view)
-        if self.aiming:
-            painter.save()
-            Target(view.to_photo(QPointF(view.width / 2, view.height / 2))).draw(painter, view)
-            painter.restore()
+        self.draw_sight(painter, view)
 
 
 class PolygonTool(Tool):
@@ -137,7 +141,7 @@ class PolygonTool(Tool):
         self._pointer: Point = (0, 0)
 
     def move(self, point: Point) -> None:
-        self._pointer = point
+        self._pointer, self.aiming = point, False
 
     def click(self, point: Point, view: View) -> None:
         self._pointer = point
@@ -152,8 +156,10 @@ class PolygonTool(Tool):
             self._drawn(area)
 
     def draw(self, painter: QPainter, view: View) -> None:
+        self.draw_sight(painter, view)
         if self._corners:
-            draft = view.polygon(Area.of([*self._corners, self._pointer]))
+            last = view.middle if self.aiming else self._pointer
+            draft = view.polygon(Area.of([*self._corners, last]))
             draw_edge(painter, draft, "white", dashed=True)
             painter.drawEllipse(draft.first(), MIN_DRAG / 2, MIN_DRAG / 2)
 

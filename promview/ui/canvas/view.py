@@ -50,6 +50,10 @@ class View:
     def to_photo(self, position: QPointF) -> Point:
         return self.left + position.x() / self.scale, self.top + position.y() / self.scale
 
+    @property
+    def middle(self) -> Point:
+        return self.to_photo(QPointF(self.width, self.height) / 2)
+
     def point(self, point: Point) -> QPointF:
         return QPointF((point[0] - self.left) * self.scale, (point[1] - self.top) * self.scale)
 

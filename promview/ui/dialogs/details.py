@@ -62,7 +62,7 @@ class DetailsDialog(Dialog):
                 self._undo,
                 button("Close", self.accept, "primary"),
             ],
-            (980, 620),
+            (1060, 620),
         )
         self.table.setFocus()
         self.finished.connect(self._name_reviewer)

@@ -22,6 +22,7 @@ PLACE_AFTER_MS = 1000  # so that opening a survey, and its first regions, have t
 
 class PlacingNotices(QObject):
     map_wanted = Signal()
+    busy_changed = Signal(bool)
 
     def __init__(self, survey: Survey, must_wait: Callable[[], bool], banners: Banners) -> None:
         super().__init__(banners)
@@ -65,6 +66,8 @@ class PlacingNotices(QObject):
             return
         self._task = run_task(self, self._search(), self._found, self._failed)
         self._task.progressed.connect(self._show_progress)
+        self._task.ended.connect(lambda: self.busy_changed.emit(False))
+        self.busy_changed.emit(True)
 
     def _search(self) -> Callable[[Task], Callable[[], object] | None]:
         """The work for a thread. It returns the next step to save, if any is left."""
@@ -98,9 +101,9 @@ class PlacingNotices(QObject):
             self.banner.say(text, offers=[("Show the map", self.map_wanted.emit)])
 
     def _found(self, save: Callable[[], object] | None) -> None:
-        self._task, self._seen, self._notes = None, None, self._notes if save is None else []
-        if self.banner.message.text().startswith("Placing"):
+        if (save and self._notes) or self.banner.message.text().startswith("Placing"):
             self.banner.hide()
+        self._task, self._seen, self._notes = None, None, self._notes if save is None else []
         if save:
             save()
             self._timer.start(0)
@@ -115,11 +118,13 @@ class PlacingNotices(QObject):
     def _show_progress(self, share: float) -> None:
         if share > 0.2 and self._task:  # by then it is more than a sample
             self.banner.say(
-                f"Placing the photos, {share:.0%}. Until then, shared ground counts twice."
+                f"Placing the photos, {share:.0%}. Until then, any shared ground counts twice."
             )
 
     def _show_notes(self, notes: list[str]) -> None:
         if notes != self._notes:
             self._notes = notes
-            self.banner.say(" ".join(notes), "warning", [("Show the map", self.map_wanted.emit)])
+            has_map = bool(self._survey.store.footprints.flights())
+            offers = [("Show the map", self.map_wanted.emit)] * has_map
+            self.banner.say(" ".join(notes), "warning", offers)
             self.banner.setVisible(bool(notes))

@@ -165,6 +165,7 @@ class Workspace(QWidget):
             controller.changed.connect(notices.refresh)
             placing = PlacingNotices(self.survey, controller.counting.is_running, self.banners)
             placing.map_wanted.connect(lambda: self.show_page("map"))
+            placing.busy_changed.connect(controller.note_placing)
             notices.photos_found.connect(placing.place_soon)
             controller.counting.finished.connect(lambda _: placing.place_soon())
             controller.changed.connect(placing.refresh)

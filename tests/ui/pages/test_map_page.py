@@ -113,3 +113,42 @@ def test_an_orthomosaic_is_its_own_map(surveyor, tmp_path):
     assert page.canvas.photo.path.name == "a.tif"
     held = draw(surveyor, [(20, 20), (220, 20), (220, 120), (20, 120)])
     assert held.counts["nest"] == 1 and held.area_m2 == pytest.approx(5000, rel=0.02)
+
+
+def test_the_map_needs_no_mouse(surveyor, blank_plots, monkeypatch):
+    fly(blank_plots, "gps")
+    open_counted(surveyor, blank_plots, monkeypatch)
+    page = surveyor.show("map")
+    surveyor.wait(lambda: page.scene and not page.scene.sheet.is_points)
+    whole = page.canvas.view.scale
+    surveyor.press("+")
+    assert page.canvas.view.scale == pytest.approx(1.4 * whole)
+    surveyor.press("Z", "B", "A", "Right", "A", "Down", "A", "Return")
+    surveyor.wait(lambda: page.scene.held)
+    assert len(page.scene.held[0].outline.corners) == 3
+    surveyor.press("O")
+    assert surveyor.window.workspace.page_name == "review"
+
+
+def test_a_note_on_overlap_goes_once_the_photos_are_told_apart(surveyor, blank_plots, monkeypatch):
+    fly(blank_plots, blank=[4])
+    open_counted(surveyor, blank_plots, monkeypatch)
+    surveyor.show("summary")
+    surveyor.wait(lambda: surveyor.words().count("may count twice") == 2)
+    set_details(surveyor.survey, {each.id: {"plot": each.path} for each in surveyor.survey.photos})
+    surveyor.wait(lambda: "may count twice" not in surveyor.words())
+
+
+def test_no_ground_is_dimmed_while_examples_are_sought(surveyor, blank_plots, monkeypatch):
+    fly(blank_plots, "gps")
+    open_counted(surveyor, blank_plots, monkeypatch)
+    surveyor.wait(lambda: surveyor.page.navigator.state.share)
+    surveyor.settle()
+
+    def light():
+        picture = surveyor.page.canvas.grab().toImage().scaled(40, 30)
+        return np.mean([picture.pixelColor(x, y).value() for x in range(40) for y in range(30)])
+
+    dimmed = light()
+    surveyor.press("Ctrl+N")
+    assert light() > 1.1 * dimmed

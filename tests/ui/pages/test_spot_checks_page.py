@@ -6,6 +6,7 @@ from pypdf import PdfReader
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea
 
+from promview.geometry import Area
 from promview.survey.counting.jobs import count_survey
 from promview.survey.files.opening import open_survey
 from promview.survey.review import decide
@@ -172,3 +173,11 @@ def test_seven_classes_fit_beside_a_cell_and_a_click_chooses_one(checker):
     checker.qtbot.mouseClick(table, Qt.MouseButton.LeftButton, pos=place)
     assert "A click adds: other flower" in checker.words()
     assert checker.page.panel.findChild(QScrollArea).verticalScrollBar().maximum() == 0
+
+
+def test_checks_are_not_begun_or_lost_in_silence_while_ground_changes(checker):
+    checker.controller.note_placing(True)
+    assert "Best wait until the photos are placed" in checker.words()
+    checker.press("Return")
+    decide.set_frame(checker.survey, checker.page.session.check.photo, Area.rectangle(9, 9, 99, 99))
+    checker.wait(lambda: "its checks start afresh" in checker.words())

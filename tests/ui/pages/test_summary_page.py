@@ -55,7 +55,8 @@ def test_the_keyboard_reaches_the_chart_the_changes_and_the_diagnostics(reader):
     assert "pup · Total · June" in reader.words()
     reader.press("Right", "2")
     assert "cow · Mean per plot" in reader.words()
-    assert cells(page.change_tab.table)["Whole survey, May → June", "pup"][0] == "+4.80"
+    assert cells(page.change_tab.table)["Whole survey", "pup"][0] == "+4.80"
+    assert "May → June. Over the plots" in reader.words()
     assert page.change_tab.plot.listDataItems()[-1].yData.tolist() == [2, 2]
     reader.press("Right")
     assert "0 regions in which classes compete" in reader.words()

@@ -19,7 +19,7 @@ from reportlab.platypus import (
 from promview.errors import PromviewError
 from promview.exchange.export.annotated import annotate
 from promview.exchange.export.options import LICENCES, Progress, grouped
-from promview.exchange.export.package import OWN_GROUND, REPORT
+from promview.exchange.export.package import REPORT
 from promview.exchange.export.report import answers, totals, wording
 from promview.exchange.export.report.contents import Contents
 from promview.exchange.export.report.findings import SUMMED, Example, Findings
@@ -108,7 +108,6 @@ def _opening(findings: Findings) -> Iterator[Flowable]:
 
 
 def _effort(findings: Findings) -> Flowable:
-    total = findings.total
     # Visits to one plot are never added up, not even for a headline.
     visits = len(findings.whole) // max(len(findings.sums), 1)
     size = (
@@ -119,7 +118,7 @@ def _effort(findings: Findings) -> Flowable:
     figures = (
         (f"{findings.photos:,}", "photos counted"),
         (f"{size[0]:,}", size[1]),
-        (percent(total("confirmed"), total("count")), "of dots checked"),
+        (percent(*findings.checked()), "of dots checked"),
         (f"{findings.spot_checks('checks'):,}", "random spot checks"),
     )
     return panel([[text(figure, "figure"), text(name, "muted")] for figure, name in figures])
@@ -137,7 +136,7 @@ def _review(findings: Findings) -> Iterator[Flowable]:
     yield table([*heads, "Checked", "Contested, open"], rows, shares)
     if findings.repeated:
         yield text("This table accounts for the work on all visits. It is no total.", "caption")
-    elif OWN_GROUND in findings.package.tables:
+    elif findings.shares_ground:
         yield text(
             "This table is of whole photos, shared ground and all. It is no total.", "caption"
         )

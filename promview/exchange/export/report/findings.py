@@ -6,7 +6,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from promview.exchange.export.about import Run
-from promview.exchange.export.package import COUNTS, DECISIONS, TOTALS, Package, Row, date_of
+from promview.exchange.export.package import (
+    COUNTS,
+    DECISIONS,
+    DOTS,
+    OWN_GROUND,
+    TOTALS,
+    Package,
+    Row,
+    date_of,
+    in_total,
+)
 from promview.survey.estimates.groupings import SURVEY
 from promview.survey.review.decisions import Change, Unsure, actions
 
@@ -44,7 +54,7 @@ class Findings:
         self.days: set[str] = set()  # empty unless every counted photo has a date
         self.frozen: Counter[str] = Counter()  # by class: the model's dots before any learning
         self.plots: set[tuple[str | None, str | None]] = set()  # each site and plot
-        self.areas: list[float | None] = []  # m², of each counted photo
+        self.areas: list[float | None] = []  # m², of each counted photo's own ground
         self.unfamiliar = 0
         self.run_ids: Counter[str] = Counter()
         busiest: list[tuple[int, int, Example]] = []
@@ -55,7 +65,7 @@ class Findings:
                 continue
             self.statuses[photo["status"]] += 1
             self.plots.add((photo["site"], photo["plot"]))
-            self.areas.append(photo["area_m2"])
+            self.areas.append(in_total(photo, "area_m2"))
             self.run_ids[photo["run"]] += 1
             self.days.add((date_of(photo) or "")[:10])
             self.unfamiliar += photo["unfamiliar"] == "yes"
@@ -102,6 +112,17 @@ class Findings:
     def repeated(self) -> bool:
         """Whether some plots were visited more than once."""
         return any(row["visit"] for row in self.whole)
+
+    @property
+    def shares_ground(self) -> bool:
+        return OWN_GROUND in self.package.tables
+
+    def checked(self) -> tuple[int, int]:
+        """How many of the dots in the totals a person made or confirmed, and out of how many."""
+        if not self.shares_ground:
+            return self.total("confirmed"), self.total("count")
+        dots = Counter(dot["checked"] for dot in self.package.rows(DOTS) if dot["in_total"] != "no")
+        return dots["yes"], dots.total()
 
     def distinct(self, groupings: Iterable[str]) -> list[str]:
         """Without those that repeat an earlier one, as folders often do the sites."""

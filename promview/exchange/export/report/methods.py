@@ -1,6 +1,5 @@
 """The methods, to paste into a paper. Each sentence says only what the export bears out."""
 
-from promview.exchange.export.package import OWN_GROUND
 from promview.exchange.export.report.contents import Contents
 from promview.exchange.export.report.findings import Findings
 from promview.exchange.export.report.wording import not_looked_for, percent, period
@@ -53,8 +52,10 @@ def _design(findings: Findings) -> list[str]:
     if areas := [area for area in findings.areas if area]:
         each = " to ".join(dict.fromkeys(map(_area, (min(areas), max(areas)))))
         some = f", in the {counted(len(areas), 'photo')} with an area" * (None in findings.areas)
-        sentences.append(f"The counted ground was {each} m² a photo{some}.")
-    if OWN_GROUND in findings.package.tables:
+        whole = f"{_area(sum(areas))} m²" + " over all visits" * findings.repeated
+        ground = whole if findings.shares_ground else f"{each} m² a photo"
+        sentences.append(f"The counted ground was {ground}{some}.")
+    if findings.shares_ground:
         sentences.append(
             "Overlapping photos were placed together, and each piece of ground was counted in the "
             "photo taken most nearly above it."
@@ -82,13 +83,13 @@ def _counting(findings: Findings) -> list[str]:
 def _review(findings: Findings) -> list[str]:
     if not findings.reviewers:
         return ["No dots were reviewed, so the counts are the model’s own."]
-    total = findings.total
+    total, (checked, dots) = findings.total, findings.checked()
     # Those who gave no name cannot be told apart.
     who = "reviewers" if "" in findings.reviewers else counted(len(findings.reviewers), "reviewer")
     sentences = [
         f"In all, {who} made or confirmed "
-        f"{total('confirmed'):,} of the {counted(total('count'), 'dot')} "
-        f"({percent(total('confirmed'), total('count'))}), adding {total('added'):,}, "
+        f"{checked:,} of the {counted(dots, 'dot')} "
+        f"({percent(checked, dots)}), adding {total('added'):,}, "
         f"removing {total('removed'):,} and relabelling "
         f"{total('relabelled_in'):,}, and reviewed "
         f"{counted(findings.statuses['fully reviewed'], 'photo')} in full."
@@ -108,10 +109,11 @@ def _learning(findings: Findings) -> list[str]:
         for name, sums in findings.sums.items()
         if findings.frozen[name] != sums["model_count"]
     ]
+    photos = "whole photos, shared ground and all" if findings.shares_ground else "all photos"
     return [
         "A Gaussian process on image features (DINOv2) learnt from the review, up to the decision "
         f"{last}, and revised the dots that nobody had judged.",
-        f"Over all photos, that changed the model’s count of {listed(moved)}."
+        f"Over {photos}, that changed the model’s count of {listed(moved)}."
         if moved
         else "That changed no class’s total.",
     ]

@@ -121,7 +121,7 @@ class GridPage(Page):
             if position == self.classes.count():
                 self.classes.addTab("")
             self.classes.setTabText(
-                position, escape_mnemonics(f"{each.name}  {waiting.get(each.id, 0):,}")
+                position, escape_mnemonics(f"{each.name}  {waiting.get(each.id, 0):,} left")
             )
             self.classes.setTabIcon(position, swatch(each.colour))
         self.classes.setCurrentIndex(ids.index(self.class_id) if self.class_id else -1)

@@ -26,7 +26,7 @@ NOTHING = (
     "There is nothing to map. Overlapping photos appear here as one mosaic once they are counted "
     "and placed, and photos with GPS as points."
 )
-DRAWING = "Click each corner, then the first one again. Esc gives up."
+DRAWING = "Click each corner, or aim with the arrows and press A. Enter closes it; Esc gives up."
 
 
 class MapPage(Page):
@@ -75,6 +75,20 @@ class MapPage(Page):
     def finish(self) -> None:
         if self.canvas.tool:
             self.canvas.tool.finish()
+
+    def add_corner(self) -> None:
+        if self.canvas.tool:
+            self.canvas.tool.click(self.canvas.view.middle, self.canvas.view)
+            self.canvas.update()
+
+    def open_middle(self) -> None:
+        self._open(*self.canvas.view.middle)
+
+    def zoom(self, way: str) -> None:
+        self.canvas.zoom(1.4 ** int(way), self.canvas.view.middle)
+
+    def fit(self) -> None:
+        self.canvas.zoom_to(self.canvas.camera.photo)
 
     def give_up(self) -> None:
         self.canvas.set_tool(None)

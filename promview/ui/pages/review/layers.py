@@ -49,13 +49,17 @@ def sure_and_doubtful(navigator: Navigator) -> tuple[Floats, Floats]:
 
 
 def overlay_layers(
-    navigator: Navigator, dots: SurveyDots, marked: Dot | None, changed: Sequence[Point]
+    navigator: Navigator,
+    dots: SurveyDots,
+    marked: Dot | None,
+    changed: Sequence[Point],
+    pointing: bool,
 ) -> list[Layer]:
     """Everything that goes over the heatmap, lowest first."""
     state = navigator.state
     layers: list[Layer] = [Outlines.of(state.reviewed, SETTLED, faint=True), *_regions(state), dots]
     layers.append(Diamonds(changed))
-    if state.share:
+    if state.share and not pointing:  # an example may be anywhere
         layers.append(Dimming(state.own_pieces))
     if state.frame:
         layers.append(Spotlight(state.frame, dimming=120, dashed=True))

@@ -218,12 +218,11 @@ class ReviewPage(Page):
 
     def add_dot(self) -> None:
         """Add a dot without the mouse: at the region's peak, or in the middle of the view."""
-        left, top, right, bottom = self.canvas.view.box
-        middle = (left + right) / 2, (top + bottom) / 2
+        middle = self.canvas.view.middle
         if self.pointing.active:
             self._pointed(middle, None)
-        elif self.frame_panel.tool:
-            self.frame_panel.tool.click(middle, self.canvas.view)
+        elif tool := self.area_tools.tool or self.frame_panel.tool:
+            tool.click(middle, self.canvas.view)
             self.canvas.update()
         else:
             self.editor.add_dot(self.editor.free_place() or middle)
@@ -417,9 +416,7 @@ class ReviewPage(Page):
         dot, view = self.editor.marked, self.canvas.view
         left, top, right, bottom = view.box
         if dot and not (left < dot.x < right and top < dot.y < bottom):
-            self.canvas.slide(
-                view.point(((left + right) / 2, (top + bottom) / 2)) - view.point((dot.x, dot.y))
-            )
+            self.canvas.slide(view.point(view.middle) - view.point((dot.x, dot.y)))
 
     def _place_wanted(self, photo: str, box: Box | None) -> None:
         if self.isVisible():

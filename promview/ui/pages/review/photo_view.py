@@ -14,7 +14,7 @@ from promview.survey.survey import Survey
 from promview.ui.canvas.canvas import PhotoCanvas
 from promview.ui.canvas.halos import Halos
 from promview.ui.canvas.heatmap import Heatmap, MapKind, values_at
-from promview.ui.canvas.tools import Tool
+from promview.ui.canvas.tools import ExampleTool, Tool
 from promview.ui.pages.review.canvas_grid import CanvasGrid
 from promview.ui.pages.review.densities import Densities
 from promview.ui.pages.review.heatmap_bar import HeatmapBar
@@ -66,13 +66,15 @@ class PhotoView(QWidget):
         file = self._files.get(navigator.photo)
         notice = "" if file else self._files.failure(navigator.photo) or ""
         self._dots = SurveyDots.of(navigator.state, self._survey.classes)
-        overlays = overlay_layers(navigator, self._dots, marked, changed)
+        pointing = isinstance(tool, ExampleTool)
+        overlays = overlay_layers(navigator, self._dots, marked, changed, pointing)
+        is_dimmed = bool(navigator.state.share) and not pointing
         sure, doubts = sure_and_doubtful(navigator)
         judging = bool(navigator.region or marked or tool)
         heats = [self._heat(map, doubts) for map in maps]
         for canvas, heat, map in zip(self.grid.canvases, heats, maps, strict=True):
             title = "" if len(heats) == 1 else map.value if map else "Photo"
-            title = title or "Other photos count the dimmed ground." * bool(navigator.state.share)
+            title = title or "Other photos count the dimmed ground." * is_dimmed
             over = overlays if canvas is self.canvas else region_layers(navigator)
             canvas.show_photo(file, notice)
             # Side by side, the photo has a canvas to itself.

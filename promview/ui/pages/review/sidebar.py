@@ -23,7 +23,7 @@ from promview.ui.widgets import ElidedLabel, button, column, label, row, scrolle
 from promview.ui.widgets.action_buttons import ActionButton, Actions
 from promview.wording import counted
 
-_BESIDE_TABLES = 410  # screen points that all else takes
+_BESIDE_TABLES = 385  # screen points that all else takes
 
 
 class Sidebar(QWidget):

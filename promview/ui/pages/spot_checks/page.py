@@ -59,6 +59,8 @@ class SpotChecksPage(Page):
         self.canvas.dot_clicked.connect(lambda dot: session.mark(self._drawn[dot]))
         self.canvas.dot_right_clicked.connect(self._remove)
         session.updated.connect(self._updated)
+        controller.placing_changed.connect(self._placing_changed)
+        session.is_placing = controller.is_placing
         session.said.connect(controller.say)
         session.place_wanted.connect(controller.show_place)
 
@@ -78,6 +80,10 @@ class SpotChecksPage(Page):
         self._reader.stop()
         for task in self.findChildren(Task):
             task.cancel()
+
+    def _placing_changed(self) -> None:
+        self.session.is_placing = self.controller.is_placing
+        self.panel.refresh()
 
     def _sweep(self) -> None:
         if self.controller.counting.is_running() or self.survey.stale:

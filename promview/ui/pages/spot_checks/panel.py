@@ -145,6 +145,9 @@ class SpotCheckPanel(QWidget):
                 "All have been checked, reviewed or skipped.",
                 "",
             )
+        if self._session.is_placing:
+            detail = "Checks made now are lost in any photo that turns out to overlap another."
+            return step, "Best wait until the photos are placed", detail, "Draw a cell anyway"
         if progress.reached:
             detail = "You can stop here. The Summary page has the totals for every group."
             return step, "The precision is reached", detail, "Check another cell"

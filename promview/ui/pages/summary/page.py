@@ -10,6 +10,7 @@ from PySide6.QtGui import QHideEvent, QResizeEvent
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QTabBar
 
 from promview.confidence.sampling.estimate import FEWEST_FOR_INTERVAL
+from promview.survey.details import overlaps
 from promview.survey.details.fields import SITE
 from promview.survey.estimates.groupings import SURVEY
 from promview.survey.estimates.telling import TITLES, change_in_words, title
@@ -59,9 +60,11 @@ class SummaryPage(Page):
         self._lay_out()
         self.main_control = self.tabs
         controller.banner_made.emit(self.banner, False)
+        controller.placing_changed.connect(self._placing_changed)
 
     def refresh(self) -> None:
-        if self._asked != (wanted := (self._grouping, revision(self.survey))):
+        wanted = self._grouping, revision(self.survey), overlaps.revision(self.survey)
+        if self._asked != wanted:
             self._asked = wanted
             self._reader.read(partial(read_summary, wanted=self._grouping), self._arrived)
         self._draw()
@@ -93,11 +96,15 @@ class SummaryPage(Page):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._resized.start()
 
+    def _placing_changed(self) -> None:
+        if self.isVisible() and not self.controller.is_placing:
+            self.refresh()
+
     def _box(self, name: str) -> QComboBox:
         box = QComboBox()
         box.setAccessibleName(name)
         box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        box.setMaximumWidth(170)
+        box.setMaximumWidth(215)
         box.setMinimumWidth(60)
         box.activated.connect(self._draw)
         return box

@@ -152,10 +152,13 @@ class ChangeTab(QWidget):
 
     def draw(self, chosen: Chosen) -> None:
         summary, changes = chosen.summary, chosen.whole(Quantity.CHANGE)
-        table = telling.by_group(changes + chosen.groups(Quantity.CHANGE), summary.measures)
+        answers = changes + chosen.groups(Quantity.CHANGE)
+        spans = {telling.visit_title(each) for each in answers}
+        table = telling.by_group(answers, summary.measures, dated=len(spans) > 1)
+        span = f"{spans.pop()}. " if len(spans) == 1 else ""
         self.table.show_table(table, chosen.column_colours)
         self.note.setText(
-            f"Over the plots that were seen at both visits. {self.table.answers.legend.text}"
+            f"{span}Over the plots that were seen at both visits. {self.table.answers.legend.text}"
             if table.rows
             else "No plot was counted at two visits. Name the plots under Survey > Details."
         )
