@@ -26,7 +26,7 @@ def verify_in_child(folder: Path, digest: str, photos: Path | None, progress: Pr
 def _export(file: Path, out: Path, options: ExportOptions, progress: Progress) -> Exported:
     from promview.exchange.export.export import export_survey
 
-    with as_it_stands(file, learnt=False) as survey:
+    with as_it_stands(file, progress, learnt=False) as survey:
         return export_survey(survey, out, options, progress)
 
 

@@ -6,13 +6,12 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from promview.exchange.export import export
+from promview.exchange.export import background, export
 from promview.exchange.verify.verify import verify_export
 from promview.survey.details.fields import set_details
 from promview.survey.files.opening import snapshot
 from promview.survey.files.protecting import protection_of
 from promview.survey.review import decide
-from promview.ui.background.tasks import Task
 
 
 def open_dialog(reviewer, out):
@@ -24,14 +23,17 @@ def open_dialog(reviewer, out):
 @pytest.fixture
 def held(monkeypatch):
     """Holds an export back, once it has its snapshot, until `go` is set."""
-    real, arrived, go = Task.report, threading.Event(), threading.Event()
+    real, arrived, go = background.run_in_child, threading.Event(), threading.Event()
 
-    def report(*arguments):
-        arrived.set()
-        go.wait(60)
-        return real(*arguments)
+    def run_in_child(name, work, receive, **options):
+        def held_back(*message):
+            arrived.set()
+            go.wait(60)
+            return receive(*message)
 
-    monkeypatch.setattr(Task, "report", report)
+        return real(name, work, held_back, **options)
+
+    monkeypatch.setattr(background, "run_in_child", run_in_child)
     yield arrived, go
     go.set()
 
