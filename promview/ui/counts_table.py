@@ -70,7 +70,7 @@ class CountsTable(QWidget):
         bold.setWeight(QFont.Weight.DemiBold)
         columns = zip(self._headings, *(row.cells for row in self.rows), strict=True)
         widths = [
-            max(MIN_WIDTH, max(map(measure.horizontalAdvance, texts)) + 12) for texts in columns
+            max(MIN_WIDTH, max(map(measure.horizontalAdvance, texts)) + 9) for texts in columns
         ]
         ends = [self.width() - 5 - sum(widths[place + 1 :]) for place in range(len(widths))]
         with QPainter(self) as painter:

@@ -28,5 +28,7 @@ def outlook(survey: Survey) -> Outlook:
     if corrected and not queue.progress(survey).open:
         return Outlook(rates, True, "The queue is done. Spot checks will measure what is left.")
     if len(last) == _JUDGED_ON and sum(last) <= _FEW:
-        return Outlook(rates, True, f"{text} Spot checks are now a better use of your time.")
+        return Outlook(
+            rates, True, "Few corrections now. Spot checks are a better use of your time."
+        )
     return Outlook(rates, False, text)

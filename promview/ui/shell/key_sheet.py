@@ -10,6 +10,7 @@ from promview.ui.widgets import button, column, label, row
 from promview.ui.widgets.action_buttons import key_text
 
 Line = tuple[str, str]  # what it does, and its key
+_LINES = 22  # in a column, so that three fit a laptop's screen
 
 
 def sections(page: str) -> dict[str, list[Line]]:
@@ -38,7 +39,7 @@ class KeySheet(QDialog):
         columns: list[list[QLayout | int]] = []
         length = 0
         for title, lines in sections(page).items():
-            if not columns or length + len(lines) > 20:
+            if not columns or length + len(lines) > _LINES:
                 columns.append([])
                 length = 0
             length += len(lines) + 2

@@ -4,7 +4,7 @@ from promview.survey.counting.jobs import count_survey
 from promview.survey.details.fields import all_details
 from promview.survey.files.opening import open_survey
 from promview.survey.review import decide
-from promview.ui.pages.review.counts_table import CountsTable
+from promview.ui.counts_table import CountsTable
 
 
 def shown(surveyor):

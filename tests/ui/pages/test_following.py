@@ -67,6 +67,12 @@ def test_the_rate_of_corrections_falls_until_spot_checks_are_advised(surveyor, b
     assert surveyor.page.sidebar.learning.rates.rates == [0.4, 0]
     surveyor.press(*["Return"] * 14)
     surveyor.wait(lambda: "better use of your time" in surveyor.words())
+    surveyor.settle()
+    advice = surveyor.page.sidebar.learning.outlook
+    wrapped = advice.fontMetrics().boundingRect(
+        advice.rect(), Qt.TextFlag.TextWordWrap, advice.text()
+    )
+    assert wrapped.height() <= advice.height()
     surveyor.click("Go there")
     assert surveyor.window.workspace.page_name == "spot_checks"
 

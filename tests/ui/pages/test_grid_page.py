@@ -4,7 +4,7 @@ from PySide6.QtTest import QTest
 
 from promview.survey.counting.jobs import count_survey
 from promview.survey.files.opening import open_survey
-from promview.survey.review import grid, queue
+from promview.survey.review import decide, grid, queue
 
 
 @pytest.fixture
@@ -86,3 +86,11 @@ def test_a_page_holds_the_most_contested_dots_of_the_whole_survey(blank_plots):
         count_survey(survey, blank_plots.choice())
         shares = [crop.rival_share for crop in grid.page(survey, "cow", 8)]
     assert shares == pytest.approx([0.45, 0.43, 0.41, 0.39, 0.37, 0.35, 0.3, 0.28], abs=0.005)
+
+
+def test_seven_classes_and_their_keys_are_all_in_sight(reviewer):
+    for name in "yellow composite", "seed clock", "white clover", "other flower":
+        decide.define_class(reviewer.survey, name)
+    page = reviewer.show("grid")
+    assert "To check" in reviewer.words()
+    assert all(each.sizeHint().width() <= each.width() for each in (page.classes, page.hint))

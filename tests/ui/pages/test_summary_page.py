@@ -11,6 +11,7 @@ from promview.exchange.verify.verify import verify_export
 from promview.geometry import Area
 from promview.survey.counting.jobs import count_survey
 from promview.survey.details import boundaries, map_sheets
+from promview.survey.details.fields import set_details
 from promview.survey.details.placing import place_survey
 from promview.survey.estimates.measures import measures
 from promview.survey.files.opening import open_survey
@@ -130,3 +131,12 @@ def test_a_flights_boundaries_and_unplaced_photos_are_in_summary_and_report(
     text = " ".join(" ".join(page.extract_text() for page in pages).split())
     assert f"Colony (0% of it counted) 0 {inside} 0" in text and "twice: 4.jpg" in text
     assert verify_export(tmp_path / "out").intact
+
+
+def test_days_that_are_added_up_lead_to_naming_the_plots(reviewer):
+    survey, days = reviewer.survey, ("2026-05-01", "2026-06-01", "2026-06-01")
+    set_details(survey, {p.id: {"date": day} for p, day in zip(survey.photos, days, strict=True)})
+    reviewer.show("summary")
+    assert "add up photos from 2 days" in reviewer.words()
+    set_details(survey, {None: {"plot": "1"}})
+    reviewer.wait(lambda: "add up photos" not in reviewer.words())

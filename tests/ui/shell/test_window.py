@@ -247,3 +247,11 @@ def test_the_photo_list_names_site_plot_and_visit_and_finds_by_them(reviewer):
     rows = reviewer.page.photos.rows
     assert rows.rowCount() == 1
     assert "Moor · Q7 · 2" in rows.data(rows.index(0), Qt.ItemDataRole.AccessibleTextRole)
+
+
+@pytest.mark.parametrize("page", ["review", "grid", "spot_checks", "summary", "map"])
+def test_the_keys_fit_a_laptops_screen(reviewer, page):
+    reviewer.show(page)
+    reviewer.press("F1")
+    assert reviewer.dialog.width() <= 1366 and reviewer.dialog.height() <= 700
+    reviewer.click("Close")

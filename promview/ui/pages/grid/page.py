@@ -21,7 +21,7 @@ from promview.ui.controller import Controller
 from promview.ui.pages.grid.naming import Naming
 from promview.ui.pages.grid.sheet import CropSheet, Tile, picture
 from promview.ui.pages.page import Page
-from promview.ui.widgets import ElidedLabel, column, escape_mnemonics, panel, row, swatch
+from promview.ui.widgets import ElidedLabel, column, escape_mnemonics, label, panel, row, swatch
 from promview.ui.widgets.action_buttons import ActionButton
 from promview.wording import counted
 
@@ -46,9 +46,11 @@ class GridPage(Page):
         self.heading = ElidedLabel(role="heading")
         self.heading.setContentsMargins(6, 9, 0, 9)
         self._back = ActionButton(controller.actions["grid.go_back"], "Back")
-        self.classes, self.sheet, self.hint = QTabBar(), CropSheet(), ElidedLabel(role="muted")
+        self.classes, self.sheet, self.hint = QTabBar(), CropSheet(), ElidedLabel(role="small")
         self.classes.setAccessibleName("Class")
         self.classes.setExpanding(False)
+        self.classes.setProperty("dense", True)
+        self._to_check = label("To check", "small")
         self.classes.setDrawBase(False)
         self.classes.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         actions = controller.actions
@@ -65,11 +67,12 @@ class GridPage(Page):
             ActionButton(actions["grid.remove"], "Remove"),
             self._confirm,
         )
-        foot = row(self.hint, *buttons)
+        advice = ElidedLabel("Pick any odd one, and remove it or press its class’s key.", "muted")
+        foot = row(column(advice, self.hint, gap=0), *buttons)
         foot.setStretch(0, 1)
         foot.setContentsMargins(12, 6, 12, 6)
-        top = row(self.classes, self.heading, None, self._switch, self._back)
-        top.setContentsMargins(8, 0, 8, 0)
+        top = row(self._to_check, self.classes, self.heading, None, self._switch, self._back)
+        top.setContentsMargins(12, 0, 8, 0)
         middle = row(self._side, self.sheet, gap=0)
         layout = column(top, middle, panel("foot", foot), gap=0)
         layout.setStretchFactor(middle, 1)
@@ -103,11 +106,11 @@ class GridPage(Page):
 
     def refresh(self) -> None:
         survey, classes = self.survey, self.survey.classes
-        self.classes.setVisible(self._asked is None)
+        for part in self._to_check, self.classes:
+            part.setVisible(self._asked is None)
         for each_part in self.heading, self._back:
             each_part.setVisible(self._asked is not None)
-        keys = ", ".join(f"{each.key} {each.name}" for each in classes if each.key)
-        self.hint.setText(f"Pick any odd one, and remove it or give its class: {keys}.")
+        self.hint.setText(", ".join(f"{each.key} {each.name}" for each in classes if each.key))
         if self._asked is not None:
             self._show_tiles("" if self._reader.busy else NONE_LEFT)
             return
@@ -121,7 +124,7 @@ class GridPage(Page):
             if position == self.classes.count():
                 self.classes.addTab("")
             self.classes.setTabText(
-                position, escape_mnemonics(f"{each.name}  {waiting.get(each.id, 0):,} left")
+                position, escape_mnemonics(f"{each.name}  {waiting.get(each.id, 0):,}")
             )
             self.classes.setTabIcon(position, swatch(each.colour))
         self.classes.setCurrentIndex(ids.index(self.class_id) if self.class_id else -1)

@@ -192,7 +192,8 @@ class SummaryPage(Page):
         more = f" The report has {len(notes) - _MOST_NOTES} more notes." * (
             len(notes) > _MOST_NOTES
         )
-        said = change_in_words(chosen.whole(Quantity.CHANGE)), " ".join(notes[:_MOST_NOTES]) + more
+        change = change_in_words(chosen.whole(Quantity.CHANGE)) or chosen.summary.advice
+        said = change, " ".join(notes[:_MOST_NOTES]) + more
         for line, text in zip((self.change, self.notes), said, strict=True):
             line.setText(text)
             line.setVisible(bool(text))

@@ -32,6 +32,7 @@ class Summary:
     groups: dict[Quantity, list[Answer]]  # empty for the grouping of the whole survey
     checks: dict[tuple[str, Group], tuple[int, int]]  # answered and skipped, by grouping and group
     notes: list[str]
+    advice: str  # on how to get at change, where visits may have been added up
     progress: AimProgress | None
     corrections: Counter[Pair]
     contests: Counter[Pair]
@@ -74,6 +75,7 @@ def read_summary(survey: Survey, wanted: str | None) -> Summary:
             for group, checks in totals.checks(by).items()
         },
         [*overlaps.notes(survey), *_lacking(answers.counts), *answers.notes],
+        _on_visits(answers.counts),
         totals.progress(),
         survey.summaries.corrections(),
         survey.summaries.contests(),
@@ -84,3 +86,13 @@ def read_summary(survey: Survey, wanted: str | None) -> Summary:
 def _lacking(counts: Counts) -> list[str]:
     photos = sum(not photo.has_count for photo in counts.photos)
     return [f"Photos with no count, which are in no total: {photos:,}."] * bool(photos)
+
+
+def _on_visits(counts: Counts) -> str:
+    if counts.repeated or PLOT in counts.groupings or "date" not in counts.groupings:
+        return ""
+    days = sum(bool(group.name) for group in counts.grouped("date").groups)
+    return (
+        f"These totals add up photos from {days:,} days. If you visited the same plots again, name "
+        "them under Survey > Details to see what changed."
+    ) * (days > 1)
