@@ -105,7 +105,7 @@ def _choose(run: Run, checks: Checks, strange: bool) -> _Basis:
     if strange:
         cause = "This photo is unlike those that the model was trained on."
     elif not any(given):
-        cause = "This model’s errors at a new site are not known."
+        cause = "This model has no calibration that holds at a new site."
     elif _contradicted(given, checks):
         cause = "This survey’s checks contradict the model’s calibration."
     else:

@@ -29,6 +29,8 @@ from promview.ui.widgets import ElidedLabel, button, label, row
 from promview.ui.widgets.progress import TaskProgress
 from promview.wording import counted
 
+DETAILS_SIZE = 1200, 620  # where the screen allows
+
 
 class DetailsDialog(Dialog):
     def __init__(self, parent: QWidget, survey: Survey, undo: Callable[[], object]) -> None:
@@ -62,7 +64,7 @@ class DetailsDialog(Dialog):
                 self._undo,
                 button("Close", self.accept, "primary"),
             ],
-            (1060, 620),
+            DETAILS_SIZE,
         )
         self.table.setFocus()
         self.finished.connect(self._name_reviewer)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from answering import count_plots
@@ -13,7 +15,7 @@ from promview.survey.estimates.measures import (
     value_of,
 )
 from promview.survey.estimates.sites import set_site_areas
-from promview.survey.estimates.telling import change_in_words, told
+from promview.survey.estimates.telling import Legend, change_in_words, told
 from promview.survey.estimates.totals import Totals
 from promview.survey.files.merging import merge
 from promview.survey.files.opening import copy_survey, open_survey
@@ -164,3 +166,10 @@ def test_a_definition_that_makes_no_sense_is_refused(beach):
     for typed in "1,200", "-1", "nan", "3 mg":
         with pytest.raises(PromviewError, match=typed):
             value_of(typed)
+
+
+def test_a_mark_means_the_same_under_every_table(beach):
+    mean = june(beach, Quantity.PER_PLOT)["pup"]
+    counting, both = (replace(mean, covers=each) for each in (Covers.COUNTING, Covers.BOTH))
+    short, long = Legend([counting, mean]), Legend([counting, both, mean])
+    assert short.under(mean) == long.under(mean) != long.under(both)

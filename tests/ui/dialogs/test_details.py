@@ -1,6 +1,7 @@
 from PySide6.QtWidgets import QApplication
 
 from promview.survey.details.fields import all_details
+from promview.ui.dialogs.details import DETAILS_SIZE
 
 
 def saved(reviewer):
@@ -64,3 +65,9 @@ def test_a_guess_at_a_spreadsheets_encoding_is_owned_up_to(reviewer, will_pick, 
     reviewer.press("Ctrl+D")
     reviewer.click("Import a spreadsheet…")
     assert "If “Île” is misspelt" in reviewer.words()
+
+
+def test_every_standard_detail_is_in_sight_on_a_laptop(reviewer):
+    reviewer.press("Ctrl+D")
+    header = reviewer.dialog.table.horizontalHeader()
+    assert header.length() <= DETAILS_SIZE[0] - 60 and DETAILS_SIZE[0] <= 1366 - 40

@@ -168,3 +168,11 @@ def test_a_model_is_added_handed_on_and_deleted(reviewer, tmp_path, picks):
     reviewer.click("Delete…")
     reviewer.click("Delete")
     assert "terns" not in [card.name for card in catalogue.list_models()]
+
+
+def test_a_guess_at_the_labels_encoding_is_owned_up_to(reviewer, plots, picks):
+    (labels := plots.root / "mine.csv").write_text("image,class,x,y\na.jpg,goéland,9,9\n", "cp1252")
+    picks(labels)
+    reviewer.choose("Import labels")
+    reviewer.click("Choose files…")
+    assert "If “goéland” is misspelt" in reviewer.words()
