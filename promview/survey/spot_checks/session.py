@@ -51,6 +51,7 @@ class SpotCheckSession:
         self.drawing = False  # a cell has been asked for
         self.is_placing = False  # so a photo's own ground, and with it its checks, may yet change
         self.swept: float | None = None  # the share done, while the backbone sweeps
+        self._put_off: bool | None = None  # the `beyond_aim` of a draw that waits for placing
         self._marked: int | None = None
         self._chosen: str | None = None
         self._revision: object = None
@@ -66,6 +67,13 @@ class SpotCheckSession:
         if not self.drawing and self._revision != (now := revision(self._survey)):
             self._revision = now
             self._read(partial(_reading, draw=False, beyond_aim=False), self._show, False)
+
+    def note_placing(self, is_placing: bool) -> None:
+        """No cell is drawn meanwhile, as a photo that gives up ground would lose its checks."""
+        self.is_placing = is_placing
+        if not is_placing and self._put_off is not None:
+            beyond_aim, self._put_off = self._put_off, None
+            self._draw(beyond_aim)
 
     def begin_sweep(self) -> str:
         """What to sweep for now, to be handed to `end_sweep`. Empty if nothing is."""
@@ -224,7 +232,10 @@ class SpotCheckSession:
 
     def _draw(self, beyond_aim: bool) -> None:
         self.drawing, self._revision = True, revision(self._survey)
-        self._read(partial(_reading, draw=True, beyond_aim=beyond_aim), self._drawn, True)
+        if self.is_placing:
+            self._put_off = beyond_aim
+        else:
+            self._read(partial(_reading, draw=True, beyond_aim=beyond_aim), self._drawn, True)
         self.refresh()
         self.updated.emit()
 

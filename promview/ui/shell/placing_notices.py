@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from promview.survey.details import overlaps, placing
 from promview.survey.files import saved_twice
@@ -47,6 +47,10 @@ class PlacingNotices(QObject):
         self._placed_for = self._outings()
         self._timer.start()
 
+    def place_counted(self) -> None:
+        self.busy_changed.emit(True)
+        self.place_soon()
+
     def refresh(self) -> None:
         if self._placed_for is None or self._task or self._must_wait():
             return
@@ -64,9 +68,14 @@ class PlacingNotices(QObject):
         if self._task or self._must_wait():
             self._timer.start()
             return
-        self._task = run_task(self, self._search(), self._found, self._failed)
-        self._task.progressed.connect(self._show_progress)
-        self._task.ended.connect(lambda: self.busy_changed.emit(False))
+        self._task = task = run_task(self, self._search(), self._found, self._failed)
+
+        def tell_if_more_follows() -> None:
+            self.busy_changed.emit(self._timer.isActive() or self._task not in (None, task))
+
+        task.progressed.connect(self._show_progress)
+        # Its result, which may start the next step, is delivered just after it ends.
+        task.ended.connect(lambda: QTimer.singleShot(0, self, tell_if_more_follows))
         self.busy_changed.emit(True)
 
     def _search(self) -> Callable[[Task], Callable[[], object] | None]:

@@ -167,7 +167,7 @@ class Workspace(QWidget):
             placing.map_wanted.connect(lambda: self.show_page("map"))
             placing.busy_changed.connect(controller.note_placing)
             notices.photos_found.connect(placing.place_soon)
-            controller.counting.finished.connect(lambda _: placing.place_soon())
+            controller.counting.finished.connect(lambda _: placing.place_counted())
             controller.changed.connect(placing.refresh)
 
     def _header(self) -> QWidget:

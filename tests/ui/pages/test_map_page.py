@@ -8,6 +8,7 @@ from promview.survey.counting.jobs import count_survey
 from promview.survey.details.fields import set_details
 from promview.survey.files.opening import open_survey
 from promview.survey.review import decide
+from promview.ui.shell.placing_notices import PlacingNotices
 
 
 def total(surveyor):
@@ -152,3 +153,15 @@ def test_no_ground_is_dimmed_while_examples_are_sought(surveyor, blank_plots, mo
     dimmed = light()
     surveyor.press("Ctrl+N")
     assert light() > 1.1 * dimmed
+
+
+def test_no_spot_check_is_drawn_on_ground_that_placing_then_takes(surveyor, blank_plots):
+    fly(blank_plots, "gps")
+    with open_survey(blank_plots.folder) as survey:
+        count_survey(survey, blank_plots.choice())
+    surveyor.open(blank_plots.folder)
+    surveyor.wait(lambda: surveyor.window.findChild(PlacingNotices))
+    surveyor.window.findChild(PlacingNotices).place_counted()
+    surveyor.press("Ctrl+3", "Return")
+    surveyor.wait(lambda: surveyor.page.session.check)
+    assert len(surveyor.survey.store.footprints.flights()) == 6

@@ -177,7 +177,10 @@ def test_seven_classes_fit_beside_a_cell_and_a_click_chooses_one(checker):
 
 def test_checks_are_not_begun_or_lost_in_silence_while_ground_changes(checker):
     checker.controller.note_placing(True)
-    assert "Best wait until the photos are placed" in checker.words()
     checker.press("Return")
+    assert "Counting and placing the photos first" in checker.words()
+    assert checker.page.session.check is None
+    checker.controller.note_placing(False)
+    checker.wait(lambda: checker.page.session.check is not None)
     decide.set_frame(checker.survey, checker.page.session.check.photo, Area.rectangle(9, 9, 99, 99))
     checker.wait(lambda: "its checks start afresh" in checker.words())

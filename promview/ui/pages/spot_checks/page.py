@@ -60,12 +60,11 @@ class SpotChecksPage(Page):
         self.canvas.dot_right_clicked.connect(self._remove)
         session.updated.connect(self._updated)
         controller.placing_changed.connect(self._placing_changed)
-        controller.counting.finished.connect(lambda _: self._placing_changed())
         session.said.connect(controller.say)
         session.place_wanted.connect(controller.show_place)
 
     def refresh(self) -> None:
-        self.session.is_placing = self._is_placing
+        self.session.note_placing(self._is_placing)
         self.session.refresh()
         self._sweep()
         self._draw()
@@ -88,7 +87,7 @@ class SpotChecksPage(Page):
         return self.controller.is_placing or self.controller.counting.is_running()
 
     def _placing_changed(self) -> None:
-        self.session.is_placing = self._is_placing
+        self.session.note_placing(self._is_placing)
         self.panel.refresh()
 
     def _sweep(self) -> None:

@@ -133,6 +133,9 @@ class SpotCheckPanel(QWidget):
         return self._survey.class_table.names()[class_id] if class_id else "nothing"
 
     def _idle(self, progress: AimProgress | None) -> tuple[str, str, str, str]:
+        if self._session.drawing and self._session.is_placing:
+            detail = "The cell follows by itself, once it is known whether any photos overlap."
+            return "", "Counting and placing the photos first…", detail, ""
         if self._session.drawing or self._session.reading is None:
             return "", "Drawing a cell…" if self._session.drawing else "Reading the survey…", "", ""
         if progress is None:
@@ -145,9 +148,6 @@ class SpotCheckPanel(QWidget):
                 "All have been checked, reviewed or skipped.",
                 "",
             )
-        if self._session.is_placing:
-            detail = "Checks made now are lost in any photo that turns out to overlap another."
-            return step, "Best wait until the photos are placed", detail, "Draw a cell anyway"
         if progress.reached:
             detail = "You can stop here. The Summary page has the totals for every group."
             return step, "The precision is reached", detail, "Check another cell"
