@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QToolButton
 from safetensors import safe_open
@@ -58,7 +58,8 @@ def test_a_dropped_photo_opens_its_folder(surveyor, survey, plots):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(str(plots.folder / "b.jpg"))])
     how = Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-    QApplication.sendEvent(surveyor.window, QDragEnterEvent(QPointF(9, 9), *how))
+    # The Qt that Wine can load takes only whole pixels here.
+    QApplication.sendEvent(surveyor.window, QDragEnterEvent(QPoint(9, 9), *how))
     QApplication.sendEvent(surveyor.window, QDropEvent(QPointF(9, 9), *how))
     assert surveyor.controller.files.folder == plots.folder
     assert surveyor.controller.counting.job is None
