@@ -44,6 +44,8 @@ set_up_python() {
   [ "$(cat "$home/installed" 2>/dev/null)" = "$wanted" ] && return
   [ -f "$python/python.exe" ] ||
     micromamba create -q -y -p "$python" --platform win-64 -c conda-forge python=3.11
+  # The app, unlike Python, takes its C library from the system.
+  install "$python/ucrtbase.dll" "$WINEPREFIX/drive_c/windows/system32"
   # Linux's pip would choose dependencies for Linux.
   [ -x "$home/uv/bin/uv" ] || python3 -m pip install --quiet --target "$home/uv" uv
   # Later versions of Qt need a library of Windows 10 that Wine 8 lacks.
