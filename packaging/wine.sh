@@ -16,7 +16,8 @@ python=$home/python
 export WINEPREFIX=$home/prefix WINEDEBUG=${WINEDEBUG:--all} LC_ALL=C.UTF-8
 # Wine 8's own C library lacks functions that numpy needs. Its .NET and browser are not wanted.
 export WINEDLLOVERRIDES="ucrtbase=n,b;mscoree,mshtml,winemenubuilder.exe="
-export KMP_AFFINITY=disabled QT_QPA_PLATFORM=${QT_QPA_PLATFORM:-offscreen}
+# Wine hides Qt's variables unless they have this prefix, and cannot run Qt's usual platform.
+export KMP_AFFINITY=disabled WINEQT_QPA_PLATFORM=offscreen
 
 as_windows() { echo "Z:${1//\//\\}"; }
 

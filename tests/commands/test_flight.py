@@ -97,7 +97,7 @@ def test_verify_does_the_sum_again(flown, capsys, table):
     out = export(flown[0], "--formats")
     lines = (out / table).read_text("utf-8").splitlines(keepends=True)
     lines = [line.replace(",cow,", ",cow,1") for line in lines if not line.startswith("1.jpg")]
-    (out / table).write_text("".join(lines))
+    (out / table).write_text("".join(lines), "utf-8", newline="")
     write_manifest(read_manifest(out)[2])
     assert main(["verify", str(out)]) != 0
     said = capsys.readouterr()
