@@ -28,6 +28,7 @@ from promview.ui.canvas.canvas import PhotoCanvas
 from promview.ui.canvas.dots import Dots
 from promview.ui.canvas.heatmap import Heatmap, MapKind
 from promview.ui.canvas.pictures import PhotoFile, forget_pictures, pictures
+from promview.ui.pages.review import frame_panel
 from promview.ui.shell.app import open_window
 
 PACE = 0.6  # seconds between a quick reviewer's keys
@@ -35,6 +36,7 @@ CANVAS = (806, 566)  # as on a 1366 × 768 screen
 BUSY_FOLDER = 1500  # photos; enough that counting outlasts the keys on a quick processor
 
 app = pg.mkQApp()
+frame_panel.FIRST_SEARCH_MS = 10**9  # the drawn photos have frames, and the keys are for the queue
 
 PLAIN_LAUNCH = """
 import pyqtgraph as pg

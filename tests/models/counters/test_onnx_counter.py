@@ -114,7 +114,11 @@ def test_onnxruntime_keeps_no_telemetry_to_send(tmp_path, tmp_path_factory, pixe
     counter_for(tmp_path, blurring_model(), density_factor=1000)
     home = tmp_path_factory.mktemp("user")
     # Nothing is inherited: it also stays quiet where a variable says that this is a CI job.
-    environment = {"HOME": str(home), "PROMVIEW_HOME": str(tmp_path / "home")}
+    environment = {
+        "HOME": str(home),
+        "USERNAME": "surveyor",
+        "PROMVIEW_HOME": str(tmp_path / "home"),
+    }
     count = ["count", ".", "--model", "other.onnx", "--out", "counts.csv"]
     subprocess.run(
         [sys.executable, "-m", "promview", *count], cwd=tmp_path, env=environment, check=True
