@@ -29,6 +29,7 @@ from promview.ui.canvas.dots import Dots
 from promview.ui.canvas.heatmap import Heatmap, MapKind
 from promview.ui.canvas.pictures import PhotoFile, forget_pictures, pictures
 from promview.ui.pages.review import frame_panel
+from promview.ui.shell import placing_notices
 from promview.ui.shell.app import open_window
 
 PACE = 0.6  # seconds between a quick reviewer's keys
@@ -271,6 +272,7 @@ def memory(scratch, changes=1000):
 def pages(scratch):
     """Showing each other page, and drawing the first spot check."""
     names = "grid", "spot_checks", "summary"
+    placing_notices.PLACE_AFTER_MS = 10**9  # or `ready` would wait for it, which no page does
 
     def ready():
         while QApplication.processEvents() or tasks.busy() or pictures().busy:
