@@ -72,11 +72,6 @@ def dyed_photo(random: Generator, photo: Scene, pale: float = 0) -> Scene:
     return Scene(pixels, photo.boxes, np.where(photo.names == name, OTHER, photo.names))
 
 
-def dyed_crowd(random: Generator, pixels: np.ndarray) -> np.ndarray:
-    """A bed of roses or tulips in another colour."""
-    return dye(pixels, OTHER, petal_colour(random, 0.45, 0.45), np.ones(pixels.shape[:2]))
-
-
 def gilded(random: Generator, photo: Scene) -> Scene:
     """The photo with its daisies' rays turned yellow, which makes them yellow composites."""
     red, green = photo.pixels[..., 0].astype(np.float32), photo.pixels[..., 1].astype(np.float32)
